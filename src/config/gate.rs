@@ -1,0 +1,62 @@
+//! `[[gate]]`.
+
+use super::{Texts, Timeout, check::check_table, validate::Fault, values::Table};
+
+check_table! {
+    /// A command that must pass.
+    pub struct Gate {
+        /// The command, or a list of commands of which each must pass.
+        pub run: Texts,
+        /// For the whole gate. The default is 10 minutes.
+        pub timeout: Option<Timeout>,
+        /// The working folder, relative to the root.
+        pub cwd: Option<String>,
+        /// Variables to add to the command's environment.
+        #[serde(default)]
+        pub env: Table,
+        /// The program and flags that run a command. The default is `bash -eo pipefail -c`.
+        #[serde(default)]
+        pub shell: Texts,
+        /// A command that must succeed first. If it fails, the run is an `error`, not a failure.
+        #[serde(default)]
+        pub precondition: Texts,
+        /// Globs of files that this gate regenerates byte for byte.
+        #[serde(default)]
+        pub rewrites: Texts,
+        /// Accept tests that passed only on a retry.
+        #[serde(default)]
+        pub allow_retries: bool,
+        /// Globs of the JUnit files that the command writes. When set, they give the counts.
+        #[serde(default)]
+        pub junit: Texts,
+        /// Fail when fewer tests run, or when the counts are unknown.
+        pub min_tests: Option<u64>,
+    }
+}
+
+impl Gate {
+    pub fn timeout(&self) -> Timeout {
+        self.timeout.unwrap_or(Timeout(std::time::Duration::from_secs(600)))
+    }
+
+    /// The `junit` globs, relative to the root. People write them from the root or from `cwd`, so
+    /// both count.
+    pub fn report_globs(&self) -> Vec<String> {
+        let from_cwd = |glob: &String| {
+            self.cwd.as_ref().filter(|_| !glob.starts_with('/')).map(|cwd| format!("{cwd}/{glob}"))
+        };
+        self.junit.iter().cloned().chain(self.junit.iter().filter_map(from_cwd)).collect()
+    }
+
+    pub(super) fn validate(&self) -> Result<(), Fault> {
+        if self.run.is_empty() || self.run.iter().any(|command| command.trim().is_empty()) {
+            return Err(Fault::new(
+                "run",
+                "`run` has no command",
+                "give one, such as: run = \"npm test\"",
+            ));
+        }
+        Fault::in_globs("junit", &self.junit)?;
+        Fault::in_globs("rewrites", &self.rewrites)
+    }
+}

@@ -1,0 +1,131 @@
+//! Atomic writes, bounded reads and locks.
+
+use std::{
+    fs::{self, File, OpenOptions, Permissions, TryLockError},
+    io::{self, Read, Write},
+    os::unix::fs::{OpenOptionsExt, PermissionsExt},
+    path::Path,
+};
+
+use tempfile::NamedTempFile;
+
+use crate::model::{IoContext, Result};
+
+/// Starts the name of a file that is still being written. A crash may leave one behind.
+pub const TEMP_PREFIX: &str = ".harness-tmp-";
+
+/// Replaces the file in one step, and returns once that would survive a power cut.
+pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let temp = stage(path, bytes, 0o666)?;
+        if let Ok(existing) = fs::metadata(path) {
+            temp.as_file().set_permissions(existing.permissions())?;
+        }
+        temp.as_file().sync_all()?;
+        temp.persist(path)?;
+        sync_folder(folder_of(path))
+    };
+    write().at("write", path)
+}
+
+/// Replaces the file in one step without syncing, for data that can be rebuilt.
+pub fn write_cache(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    stage(path, bytes, 0o666)?.persist(path)?;
+    Ok(())
+}
+
+/// Creates a file that only its owner can read. Fails with `AlreadyExists` and never overwrites.
+pub fn create_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let temp = stage(path, bytes, 0o600)?;
+    temp.as_file().sync_all()?;
+    temp.persist_noclobber(path)?;
+    sync_folder(folder_of(path))
+}
+
+fn stage(path: &Path, bytes: &[u8], mode: u32) -> io::Result<NamedTempFile> {
+    let folder = folder_of(path);
+    fs::create_dir_all(folder)?;
+    let mut temp = tempfile::Builder::new()
+        .prefix(TEMP_PREFIX)
+        .permissions(Permissions::from_mode(mode))
+        .tempfile_in(folder)?;
+    temp.as_file_mut().write_all(bytes)?;
+    Ok(temp)
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Makes the names in a folder durable.
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
+    match File::open(folder)?.sync_all() {
+        // Some network and shared file systems can't sync a folder.
+        Err(error)
+            if matches!(error.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported) =>
+        {
+            Ok(())
+        }
+        result => result,
+    }
+}
+
+/// Opens a regular file. A FIFO or a device is an error instead of a hang.
+pub fn open_regular(path: &Path) -> io::Result<File> {
+    let file = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;
+    if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("not a regular file")) }
+}
+
+/// Reads a regular file, failing with `FileTooLarge` before it reads one past `limit` bytes.
+pub fn read_limited(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let file = open_regular(path)?;
+    let size = file.metadata()?.len();
+    if size > limit {
+        let message = format!("it has {size} bytes, and the limit is {limit}");
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+    }
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    file.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// The names in a folder, sorted, without unfinished writes. A folder that is absent has none.
+pub fn list(folder: &Path) -> Result<Vec<String>> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if is_absent(&error) => return Ok(Vec::new()),
+        entries => entries.at("list", folder)?,
+    };
+    let mut names = Vec::new();
+    for entry in entries {
+        let name = entry.at("list", folder)?.file_name().into_string();
+        names.extend(name.ok().filter(|name| !name.starts_with(TEMP_PREFIX)));
+    }
+    names.sort();
+    Ok(names)
+}
+
+pub fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+/// An exclusive lock that the system releases when its process ends, however it ends.
+pub struct Lock {
+    _file: File,
+}
+
+impl Lock {
+    /// `None` when another process holds it.
+    pub fn try_acquire(path: &Path) -> Result<Option<Self>> {
+        let file = OpenOptions::new().create(true).append(true).open(path).at("create", path)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Self { _file: file })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(cause)) => Err(cause).at("lock", path),
+        }
+    }
+
+    pub fn is_held(path: &Path) -> bool {
+        open_regular(path)
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+}

@@ -1,0 +1,15 @@
+//! The inside of the `harness` binary. The command line, its JSON and its files are the interface;
+//! no Rust item here is.
+
+mod checks;
+mod cli;
+mod config;
+mod evidence;
+mod fs;
+mod model;
+mod process;
+mod redact;
+mod report;
+
+#[doc(hidden)]
+pub use cli::main;

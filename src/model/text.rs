@@ -1,0 +1,105 @@
+//! Reading the text that people save, and quoting it back safely.
+
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+/// Decodes UTF-8 or UTF-16, with or without a byte order mark. Line ends are kept.
+pub fn decode(bytes: &[u8]) -> Result<String, String> {
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or(match bytes {
+        [1..=255, 0, ..] => (UTF_16LE, 0),
+        [0, 1..=255, ..] => (UTF_16BE, 0),
+        _ => (UTF_8, 0),
+    });
+    let body = &bytes[mark..];
+    match encoding.decode_without_bom_handling_and_without_replacement(body) {
+        // Some editors add a second mark to a file that has one.
+        Some(text) => Ok(text.trim_start_matches('\u{feff}').to_owned()),
+        None if encoding == UTF_8 => {
+            let valid = &body[..Encoding::utf8_valid_up_to(body)];
+            Err(format!("line {} is not UTF-8", memchr::memchr_iter(b'\n', valid).count() + 1))
+        }
+        None => Err(format!("it is not valid {}", encoding.name())),
+    }
+}
+
+/// Spells out control characters, line breaks included, so that the text stays one inert line.
+pub fn one_line(text: &str) -> Cow<'_, str> {
+    escape(text, is_active)
+}
+
+/// Like [`one_line`], but keeps line feeds and tabs.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    escape(text, |c| is_active(c) && c != '\n' && c != '\t')
+}
+
+/// Characters that steer a terminal or reorder the text around them.
+fn is_active(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn escape(text: &str, needs_it: impl Fn(char) -> bool) -> Cow<'_, str> {
+    if !text.chars().any(&needs_it) {
+        return Cow::Borrowed(text);
+    }
+    let mut escaped = String::with_capacity(text.len() + 8);
+    for c in text.chars() {
+        if needs_it(c) {
+            escaped.extend(c.escape_default());
+        } else {
+            escaped.push(c);
+        }
+    }
+    Cow::Owned(escaped)
+}
+
+/// Cuts the text to `limit` characters, marking the cut.
+pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => Cow::Owned(format!("{}…", &text[..end])),
+        None => Cow::Borrowed(text),
+    }
+}
+
+/// "a, b, c and 4 more", on one line.
+pub fn some_of(items: &[impl AsRef<str>], limit: usize) -> String {
+    let shown: Vec<_> = items.iter().take(limit).map(|item| one_line(item.as_ref())).collect();
+    match items.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// "1 test", "2 tests".
+pub fn plural(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The start of a hash, without its algorithm prefix.
+pub fn abbreviate(hash: &str, length: usize) -> &str {
+    let digits = hash.rsplit(':').next().unwrap_or(hash);
+    digits.get(..length).unwrap_or(digits)
+}
+
+/// Words as a command line that a POSIX shell reads back as the same words.
+pub fn command_line(words: &[impl AsRef<str>]) -> String {
+    let quote =
+        |word: &str| shlex::try_quote(&one_line(word)).map(Cow::into_owned).unwrap_or_default();
+    words.iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
+}
+
+/// The candidate that is the fewest edits away.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let likeness = |candidate: &str| {
+        strsim::normalized_damerau_levenshtein(&word, candidate)
+            + strsim::jaro_winkler(&word, candidate)
+    };
+    candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+}
+
+/// A user's name for something as a portable file name. Different names may give the same one.
+pub fn file_stem(name: &str) -> String {
+    let safe = |c: char| if c.is_alphanumeric() || c == '-' || c == '_' { c } else { '_' };
+    name.chars().take(48).map(safe).collect()
+}

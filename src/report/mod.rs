@@ -1,0 +1,3 @@
+//! Values in, bytes out. The caller writes them.
+
+pub mod terminal;

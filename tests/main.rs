@@ -1,0 +1,4 @@
+//! One integration-test binary, a file per topic. Every test drives the real `harness`.
+
+mod common;
+mod keys;
