@@ -1,0 +1,62 @@
+//! Masks output that arrives in pieces.
+
+use bstr::ByteSlice;
+
+use super::{Redactor, shapes, write_masked};
+
+/// Holds back an unfinished line, and lines that may be the start of a secret.
+pub struct Stream {
+    redactor: Redactor,
+    held: Vec<u8>,
+}
+
+impl Stream {
+    pub(super) fn new(redactor: Redactor) -> Self {
+        Self { redactor, held: Vec::new() }
+    }
+
+    /// The masked output that is ready: whole lines, or a part of a very long one.
+    pub fn push(&mut self, piece: &[u8]) -> Vec<u8> {
+        self.held.extend_from_slice(piece);
+        let reach = self.reach();
+        let mut ready = if piece.contains(&b'\n') { self.settled_lines() } else { 0 };
+        if self.held.len() - ready > 4 * reach {
+            ready = self.held.len() - reach;
+            // Not in the middle of a character.
+            ready -= self.held[..=ready].iter().rev().take(3).take_while(|b| **b >> 6 == 2).count();
+        }
+        self.release(ready)
+    }
+
+    /// The rest, once the output has ended.
+    pub fn finish(&mut self) -> Vec<u8> {
+        self.release(self.held.len())
+    }
+
+    /// The most bytes that one secret can take up.
+    pub fn reach(&self) -> usize {
+        self.redactor.forms().iter().map(String::len).fold(shapes::LONGEST, usize::max)
+    }
+
+    fn settled_lines(&self) -> usize {
+        let line_start = |at: usize| self.held[..at].rfind_byte(b'\n').map_or(0, |end| end + 1);
+        let lines = &self.held[..line_start(self.held.len())];
+        let begun = self.redactor.forms().iter().flat_map(|form| {
+            let starts = form.match_indices('\n').map(|(end, _)| &form.as_bytes()[..=end]);
+            starts.filter(|start| lines.ends_with(start)).map(|start| lines.len() - start.len())
+        });
+        begun.chain(shapes::open_key(lines)).min().map_or(lines.len(), line_start)
+    }
+
+    fn release(&mut self, mut length: usize) -> Vec<u8> {
+        let mut masked = Vec::with_capacity(length);
+        if length > 0 {
+            let mut spans = self.redactor.spans(&self.held);
+            spans.retain(|span| span.start < length);
+            length = spans.last().map_or(length, |last| last.end.max(length));
+            write_masked(&self.held[..length], &spans, &mut masked);
+            self.held.drain(..length);
+        }
+        masked
+    }
+}

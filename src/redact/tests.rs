@@ -1,0 +1,119 @@
+use base64::{Engine, engine::general_purpose::STANDARD};
+
+use super::{Redactor, shapes};
+
+const SECRET: &str = "c0rrect horse/battery+staple&\"co\"";
+const KEY_LINE: &str = "MC4CAQAwBQYDK2VwBCIEIFakeFakeFakeFakeFakeFakeFakeFakeFakeFake0123";
+
+fn knowing(name: &str, value: &str) -> Redactor {
+    Redactor::default().with_variables([(name.to_owned(), value.to_owned())])
+}
+
+/// Built here, so that secret scanners leave this file alone.
+fn token(prefix: &str) -> String {
+    format!("{prefix}{}", "a1B2".repeat(9))
+}
+
+fn pem(body: &str) -> String {
+    format!("-----BEGIN {0}-----\n{body}\n-----END {0}-----\n", "PRIVATE KEY")
+}
+
+#[test]
+fn values_of_secret_looking_variables_are_masked() {
+    for name in ["API_TOKEN", "PGPASSWORD", "npm_config__authToken", "STRIPE_KEY", "DB_PASS"] {
+        assert_eq!(knowing(name, "hunter2").text("is hunter2."), "is [masked].", "{name}");
+    }
+    let url = knowing("DATABASE_URL", "postgres://app:s3cr%21et@db/app");
+    assert_eq!(url.text("app at db with s3cr!et"), "app at db with [masked]");
+}
+
+#[test]
+fn harmless_values_stay_readable() {
+    for (name, value) in [
+        ("USE_TOKEN", "true"),
+        ("MAX_TOKENS", "100000"),
+        ("POSTGRES_PASSWORD", "postgres"),
+        ("GOOGLE_APPLICATION_CREDENTIALS", "/etc/Keys/app.json"),
+        ("SSH_AUTH_SOCK", "agent-17"),
+        ("GIT_AUTHOR_NAME", "Some Body"),
+        ("KEYBOARD", "us-intl-2"),
+    ] {
+        assert_eq!(knowing(name, value).text(value), value, "{name}");
+    }
+}
+
+#[test]
+fn encoded_forms_of_a_secret_are_masked() {
+    let redactor = knowing("SECRET", SECRET);
+    for form in [
+        "c0rrect%20horse%2Fbattery%2Bstaple%26%22co%22",
+        "c0rrect+horse%2Fbattery%2Bstaple%26%22co%22",
+        r#"c0rrect horse/battery+staple&\"co\""#,
+        "c0rrect horse/battery+staple&amp;&quot;co&quot;",
+        "c0rrect \x1b[7mhorse\x1b[27m/battery+staple&\"co\"",
+    ] {
+        assert_eq!(redactor.text(&format!("<{form}>")), "<[masked]>");
+    }
+    for user in ["", "a:", "ab:", "abc:"] {
+        let masked = redactor.text(&STANDARD.encode(format!("{user}{SECRET}\n")));
+        assert!(masked.contains("[masked]") && masked.len() < 22, "{masked}");
+    }
+}
+
+#[test]
+fn tokens_urls_and_keys_are_masked_by_their_shape() {
+    for prefix in ["ghp_", "github_pat_", "glpat-", "sk-ant-api03-", "xoxb-", "npm_", "AIza"] {
+        assert_eq!(shapes(&format!("t={}.", token(prefix))), "t=[masked].");
+    }
+    assert_eq!(shapes(&format!("{0}.{0}.{0}", token("eyJ"))), "[masked]");
+    assert_eq!(shapes(&format!("\x1b[31m{}\x1b[0m", token("ghs_"))), "\x1b[31m[masked]\x1b[0m");
+    assert_eq!(shapes(&token("Bearer ")), "Bearer [masked]");
+    assert_eq!(shapes("https://me:p@ss@host/a@b"), "https://me:[masked]@host/a@b");
+    assert_eq!(shapes(&pem(&format!("{KEY_LINE}\nAB=="))), pem("[masked]"));
+    let cut_off = pem(KEY_LINE).replace("-----END", "next");
+    assert!(shapes(&cut_off).contains("-----\n[masked]\nnext"));
+}
+
+#[test]
+fn text_that_only_resembles_a_secret_is_kept() {
+    for text in [
+        "ssh://git@example.com/a.git http://localhost:3000/@vite/client",
+        "task-0123456789abcdef0123456789 sk-button-primary-outlined-large",
+        "npm_package_dependencies_some_long_name_here Bearer authentication-scheme",
+        &pem("..."),
+    ] {
+        assert_eq!(shapes(text), text);
+    }
+}
+
+#[test]
+fn a_stream_masks_the_same_however_it_is_cut() {
+    let redactor = knowing("SECRET", SECRET).with_secrets(["ab\ncd\nef".to_owned()]);
+    let key = pem(&format!("{KEY_LINE}\n{KEY_LINE}"));
+    let lines = format!("{SECRET} é\nab\ncd\nef ab\n{key}x://u:p@h {}\n", token("ghp_"));
+    let one_line = format!("{SECRET} é {} ", token("ghp_")).repeat(3000);
+    let mut random = fastrand::Rng::with_seed(1);
+    for (text, largest_piece) in [(lines.repeat(30), 9), (lines.repeat(30), 900), (one_line, 9000)]
+    {
+        let (mut stream, mut masked, mut rest) = (redactor.stream(), Vec::new(), text.as_bytes());
+        while !rest.is_empty() {
+            let piece = rest.split_off(..random.usize(1..=largest_piece.min(rest.len()))).unwrap();
+            masked.extend(stream.push(piece));
+        }
+        masked.extend(stream.finish());
+        let masked = String::from_utf8(masked).unwrap();
+        assert!(masked == redactor.text(&text) && !masked.contains("horse"));
+    }
+}
+
+#[test]
+fn no_text_makes_masking_panic() {
+    let key = pem(KEY_LINE);
+    let parts =
+        ["://", "@", ":", "\x1b", "[", "]", "\n", "é", "sk-", &key[..27], &key[9..], SECRET];
+    let (redactor, mut random) = (knowing("SECRET", SECRET), fastrand::Rng::with_seed(2));
+    for _ in 0..2000 {
+        let text: String = (0..8).map(|_| parts[random.usize(..parts.len())]).collect();
+        assert!(!redactor.text(&text).contains(SECRET));
+    }
+}

@@ -1,0 +1,84 @@
+//! Tells a secret variable from a harmless one.
+
+use std::path::Path;
+
+use percent_encoding::percent_decode_str;
+
+use super::shapes;
+
+/// Anywhere in a name, as in `PGPASSWORD`.
+const SECRET_PARTS: [&str; 9] = [
+    "TOKEN",
+    "SECRET",
+    "PASSWORD",
+    "PASSWD",
+    "PASSPHRASE",
+    "CREDENTIAL",
+    "APIKEY",
+    "ACCESSKEY",
+    "PRIVATEKEY",
+];
+/// Only as a whole word, so that `KEYBOARD` and `GIT_AUTHOR_NAME` stay readable.
+const SECRET_WORDS: [&str; 14] = [
+    "KEY",
+    "KEYS",
+    "PASS",
+    "PWD",
+    "AUTH",
+    "AUTHORIZATION",
+    "BEARER",
+    "CREDS",
+    "PAT",
+    "JWT",
+    "COOKIE",
+    "SALT",
+    "DSN",
+    "WEBHOOK",
+];
+/// A last word that makes the variable a fact about a secret, as in `TOKEN_FILE`.
+const DESCRIPTIONS: [&str; 16] = [
+    "FILE", "PATH", "DIR", "SOCK", "NAME", "TYPE", "MODE", "METHOD", "PROVIDER", "HEADER", "HOST",
+    "DOMAIN", "USER", "USERNAME", "ENABLED", "BACKEND",
+];
+
+pub(super) fn secrets_in(name: &str, value: &str) -> Vec<String> {
+    let value = value.trim();
+    let mut secrets = Vec::new();
+    if names_a_secret(name) {
+        secrets.push(value.to_owned());
+        secrets.extend(value.strip_prefix("Bearer ").map(str::to_owned));
+    }
+    // `DATABASE_URL` is no secret, but its password is, wherever it is printed.
+    for span in shapes::url_credentials(value.as_bytes()) {
+        let password = value.get(span).unwrap_or_default();
+        secrets.extend([password.into(), percent_decode_str(password).decode_utf8_lossy().into()]);
+    }
+    secrets.retain(|secret| !is_harmless(secret));
+    secrets
+}
+
+fn names_a_secret(name: &str) -> bool {
+    let name = name.to_ascii_uppercase();
+    let words = || name.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty());
+    let looks_secret = SECRET_PARTS.iter().any(|part| name.contains(part))
+        || words().any(|word| SECRET_WORDS.contains(&word));
+    looks_secret
+        && !words().next_back().is_some_and(|last| DESCRIPTIONS.contains(&last))
+        && !["PUBLIC_KEY", "CACHE_KEY", "GIT_CONFIG_KEY", "TOKENIZER"]
+            .iter()
+            .any(|part| name.contains(part))
+        && name != "PWD"
+}
+
+/// Masking `true`, `postgres` or `/tmp` would make a log unreadable, and would hide nothing.
+fn is_harmless(value: &str) -> bool {
+    let all = |test: fn(&u8) -> bool| value.as_bytes().iter().all(test);
+    let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start))
+        // A base64 secret can start with a slash too.
+        && (value.contains('.') || all(|byte| !byte.is_ascii_uppercase()) || Path::new(value).exists());
+    value.len() < 6
+        || (value.len() <= 8 && all(u8::is_ascii_lowercase))
+        || (value.len() < 8 && all(u8::is_ascii_digit))
+        || ["undefined", "development", "production", "localhost"].contains(&value)
+        || is_path
+}
