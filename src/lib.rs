@@ -6,6 +6,7 @@ mod cli;
 mod config;
 mod evidence;
 mod fs;
+mod host;
 mod model;
 mod process;
 mod redact;

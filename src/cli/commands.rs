@@ -16,6 +16,16 @@ pub struct Cli {
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Write harness.toml from what this folder holds, and make the signing key
+    Init(super::init::Args),
+    /// Add the skills and the stop hook for a coding agent, or the workflow for a CI system
+    #[command(after_help = "Examples:\n  harness install claude-code\n  harness install github")]
+    Install(super::install::Args),
+    /// Remove what `install` added, and nothing else
+    #[command(after_help = "Example:\n  harness uninstall cursor")]
+    Uninstall(super::install::Args),
+    /// Print the completion script for a shell
+    Completions(super::completions::Args),
     /// Show the signing key, or trust another
     #[command(subcommand)]
     Key(super::key::Command),
@@ -24,6 +34,10 @@ pub enum Command {
 impl Command {
     pub fn run(self, session: &Session) -> Result<Reply> {
         match self {
+            Self::Init(args) => super::init::run(args, session),
+            Self::Install(args) => super::install::install(args, session),
+            Self::Uninstall(args) => super::install::uninstall(args, session),
+            Self::Completions(args) => Ok(super::completions::run(args, session)),
             Self::Key(command) => super::key::run(command, session),
         }
     }

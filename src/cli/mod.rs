@@ -1,8 +1,11 @@
 //! The command line. Each command has a file that parses, calls and renders.
 
 mod commands;
+mod completions;
 mod exit;
+mod init;
 mod input;
+mod install;
 mod key;
 mod reply;
 mod session;

@@ -1,0 +1,125 @@
+use serde_json::Value;
+
+use crate::common::{Sandbox, repository_path};
+
+const AGENTS: [(&str, &str, &str, &str); 4] = [
+    ("claude-code", ".claude/settings.json", "/hooks/Stop/0/hooks/0", ".claude/skills"),
+    ("codex", ".codex/hooks.json", "/hooks/Stop/0/hooks/0", ".agents/skills"),
+    ("cursor", ".cursor/hooks.json", "/hooks/stop/0", ".agents/skills"),
+    ("gemini", ".gemini/settings.json", "/hooks/AfterAgent/0/hooks/0", ".agents/skills"),
+];
+const CLAUDE: &str = AGENTS[0].1;
+
+fn is_as_committed(sandbox: &Sandbox) -> bool {
+    sandbox.git(&["status", "--porcelain"]).is_empty()
+}
+
+#[test]
+fn each_agent_gets_its_hook_and_every_skill() {
+    for (agent, file, pointer, skills) in AGENTS {
+        let sandbox = Sandbox::with_gate("true");
+        sandbox.harness(&["install", agent]).exits(0).says(file);
+        let settings: Value = serde_json::from_str(&sandbox.read(file)).unwrap();
+        let hook = settings.pointer(pointer).unwrap();
+        assert_eq!(hook["command"], "harness hook stop");
+        assert_eq!(hook["timeout"], if agent == "gemini" { 60_000 } else { 60 });
+        assert_eq!(settings["version"] == 1, agent == "cursor");
+        sandbox.sh(&format!("diff -r '{}' {skills}", repository_path("skills").display()));
+    }
+}
+
+#[test]
+fn twice_is_once_and_uninstall_leaves_no_trace() {
+    for host in ["claude-code", "codex", "cursor", "gemini", "github", "gitlab"] {
+        let sandbox = Sandbox::with_gate("true");
+        sandbox.harness(&["install", host]).exits(0);
+        sandbox.commit();
+        sandbox.harness(&["install", host]).exits(0).says("nothing to change");
+        assert!(is_as_committed(&sandbox), "{host}");
+        sandbox.harness(&["uninstall", host]).exits(0);
+        assert_eq!(sandbox.sh("LC_ALL=C ls -A"), ".git\nharness.toml\nsrc\n", "{host}");
+        sandbox.harness(&["uninstall", host]).exits(0).says("nothing to change");
+    }
+}
+
+#[test]
+fn other_settings_keep_their_order_comments_and_indentation() {
+    let theirs = "{\r\n\t\"z\": [1.50, 2],\r\n\t// why\r\n\t\"hooks\": {\r\n\t\t\"Stop\": [\r\n\t\t\t\
+        {\"hooks\": [{\"command\": \"harness hook stop; say done\"}]}\r\n\t\t]\r\n\t},\r\n\t\"a\": 1\r\n}";
+    let sandbox = Sandbox::with_gate("true");
+    sandbox.write(CLAUDE, theirs);
+    sandbox.harness(&["install", "claude-code"]).exits(0);
+    let installed = sandbox.read(CLAUDE);
+    assert!(
+        installed.contains("\r\n\t\t\t\t\t\t\"command\": \"harness hook stop\""),
+        "{installed}"
+    );
+    sandbox.harness(&["uninstall", "claude-code"]).exits(0);
+    assert_eq!(sandbox.read(CLAUDE), theirs);
+}
+
+#[test]
+fn unreadable_settings_are_left_alone() {
+    for broken in ["{\"a\": 1", "[]", "{\"hooks\": []}", "{\"hooks\": {\"Stop\": 1}}", "{a: 1}"] {
+        let sandbox = Sandbox::with_gate("true");
+        sandbox.write(CLAUDE, broken);
+        sandbox.commit();
+        sandbox.harness(&["install", "claude-code"]).exits(2).says(CLAUDE).says("left alone");
+        assert!(is_as_committed(&sandbox), "{broken}");
+    }
+}
+
+#[test]
+fn linked_settings_stay_linked() {
+    let sandbox = Sandbox::with_gate("true");
+    sandbox
+        .sh("mkdir .claude; echo '{}' > shared.json; ln -s ../shared.json .claude/settings.json");
+    sandbox.harness(&["install", "claude-code"]).exits(0);
+    assert!(sandbox.read("shared.json").contains("harness hook stop"));
+}
+
+#[test]
+fn shared_skills_stay_while_another_agent_uses_them() {
+    let sandbox = Sandbox::with_gate("true");
+    sandbox.harness(&["install", "codex"]).exits(0);
+    sandbox.harness(&["install", "gemini"]).exits(0);
+    sandbox.harness(&["uninstall", "codex"]).exits(0).says("gemini uses these skills");
+    assert!(sandbox.path(".agents/skills/harness/SKILL.md").is_file());
+    sandbox.harness(&["uninstall", "gemini"]).exits(0);
+    assert!(is_as_committed(&sandbox));
+}
+
+#[test]
+fn edited_skill_is_replaced_or_removed_only_by_force() {
+    let (sandbox, skill) = (Sandbox::with_gate("true"), ".claude/skills/harness/SKILL.md");
+    sandbox.write(skill, "mine");
+    sandbox.harness(&["install", "claude-code"]).exits(0).says("--force");
+    sandbox.harness(&["uninstall", "claude-code"]).exits(0).says("--force");
+    assert_eq!(sandbox.read(skill), "mine");
+    sandbox.harness(&["install", "claude-code", "--force"]).exits(0);
+    assert!(sandbox.read(skill).starts_with("---"));
+}
+
+#[test]
+fn gitlab_jobs_join_the_existing_pipeline_and_leave_it_as_it_was() {
+    let theirs = "stages:\n  - unit-test\n\nmine:\n  stage: unit-test\n  script: [make]\n";
+    let sandbox = Sandbox::with_gate("true");
+    sandbox.write(".gitlab-ci.yml", theirs);
+    sandbox.harness(&["install", "gitlab"]).exits(0);
+    let both = sandbox.read(".gitlab-ci.yml");
+    assert!(both.starts_with(theirs) && both.contains("stage: .post"), "{both}");
+    sandbox.write(".gitlab-ci.yml", both.replace("SOURCE: \"\"", "SOURCE: \"--path tools\""));
+    sandbox.harness(&["install", "gitlab"]).exits(0).says("nothing to change");
+    sandbox.harness(&["uninstall", "gitlab"]).exits(0);
+    assert_eq!(sandbox.read(".gitlab-ci.yml"), theirs);
+}
+
+#[test]
+fn workflow_goes_to_the_top_of_the_repository_and_runs_in_the_root() {
+    let mut sandbox = Sandbox::with_gate("true");
+    sandbox.sh("mkdir -p apps/web; mv harness.toml apps/web; echo '{}' > apps/web/package.json");
+    sandbox.root.push("apps/web");
+    sandbox.harness(&["install", "github"]).exits(0).says("HARNESS_SOURCE");
+    let workflow = sandbox.read("../../.github/workflows/harness.yml");
+    assert!(workflow.contains("working-directory: \"apps/web\"") && workflow.contains("npm ci"));
+}
