@@ -42,10 +42,13 @@ impl Gate {
     /// The `junit` globs, relative to the root. People write them from the root or from `cwd`, so
     /// both count.
     pub fn report_globs(&self) -> Vec<String> {
-        let from_cwd = |glob: &String| {
-            self.cwd.as_ref().filter(|_| !glob.starts_with('/')).map(|cwd| format!("{cwd}/{glob}"))
-        };
-        self.junit.iter().cloned().chain(self.junit.iter().filter_map(from_cwd)).collect()
+        self.junit.iter().flat_map(|glob| self.places_of(glob)).collect()
+    }
+
+    /// What one `junit` glob stands for, relative to the root.
+    pub fn places_of(&self, glob: &str) -> impl Iterator<Item = String> {
+        let cwd = self.cwd.as_ref().filter(|_| !glob.starts_with('/'));
+        std::iter::once(glob.to_owned()).chain(cwd.map(|cwd| format!("{cwd}/{glob}")))
     }
 
     pub(super) fn validate(&self) -> Result<(), Fault> {

@@ -1,0 +1,82 @@
+//! The labels that task runners put before each line of a task's output.
+
+/// Words that start ordinary messages.
+const NOT_TASKS: [&str; 16] = [
+    "error", "warning", "warn", "info", "debug", "trace", "note", "help", "hint", "stdout",
+    "stderr", "output", "expected", "actual", "left", "right",
+];
+const LONGEST_LABEL: usize = 120;
+
+pub struct Labelled<'a> {
+    pub label: &'a str,
+    pub text: &'a str,
+    /// A bare `name:`, as Nx and Lerna write it, also starts many lines that belong to no task.
+    pub doubtful: bool,
+}
+
+pub fn split(line: &str) -> Option<Labelled<'_>> {
+    let outer = split_once(line)?;
+    // One task runner may call another.
+    match split_once(outer.text).filter(|inner| !inner.doubtful) {
+        Some(inner) => {
+            Some(Labelled { label: line[..line.len() - inner.text.len()].trim_end(), ..inner })
+        }
+        None => Some(outer),
+    }
+}
+
+fn split_once(line: &str) -> Option<Labelled<'_>> {
+    let (length, doubtful) = match line.as_bytes().first()? {
+        b'[' => (in_brackets(line)?, false),
+        b'a'..=b'z' | b'@' | b'.' | b'/' => before_colon(line).or_else(|| before_bar(line))?,
+        b'A'..=b'Z' => before_colon(line).filter(|(_, doubtful)| !doubtful)?,
+        _ => return None,
+    };
+    let (label, rest) = line.split_at(length);
+    let text = if rest.is_empty() { rest } else { rest.strip_prefix(' ')? };
+    Some(Labelled { label, text, doubtful })
+}
+
+/// The length of the name that the text starts with.
+fn name_length(text: &str) -> usize {
+    let belongs = |byte: &u8| {
+        byte.is_ascii_alphanumeric() || matches!(byte, b'@' | b'/' | b'.' | b'_' | b'-' | b':')
+    };
+    text.bytes().take(LONGEST_LABEL).take_while(belongs).count()
+}
+
+/// `[0]` from concurrently, `[unit ]` from npm-run-all and `[web]:` from Yarn.
+fn in_brackets(line: &str) -> Option<usize> {
+    let (name, rest) = line[1..].split_at(name_length(&line[1..]));
+    let rest = rest.trim_start_matches(' ').strip_prefix(']')?;
+    let is_index = (1..=2).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_digit());
+    let is_name = name.starts_with(|c: char| c.is_ascii_lowercase() || c == '@')
+        && !NOT_TASKS.contains(&name)
+        // pytest-xdist's workers.
+        && !name.strip_prefix("gw").is_some_and(|number| number.parse::<u32>().is_ok());
+    (is_index || is_name).then(|| line.len() - rest.strip_prefix(':').unwrap_or(rest).len())
+}
+
+/// `web:test:` from Turborepo, `packages/web test:` from pnpm and Bun, and `web:`.
+fn before_colon(line: &str) -> Option<(usize, bool)> {
+    let (first, rest) = line.split_at(name_length(line));
+    if let Some(name) = first.strip_suffix(':') {
+        // Neither `file.py::test` nor `file.rs:3:5`.
+        let is_task = |part: &str| part.starts_with(|c: char| c.is_ascii_alphabetic());
+        let fits = name.split(':').skip(1).all(is_task) && !NOT_TASKS.contains(&name);
+        return fits.then_some((first.len(), !name.contains(':')));
+    }
+    let rest = rest.strip_prefix(' ')?;
+    let script = rest[..name_length(rest)].strip_suffix(':')?;
+    let is_certain = first.contains('/') || first == "." || script.starts_with("test");
+    // `test result:` is cargo's own.
+    (first != "test" || is_certain).then_some((first.len() + script.len() + 2, !is_certain))
+}
+
+/// `web-1  |` from Docker Compose.
+fn before_bar(line: &str) -> Option<(usize, bool)> {
+    let (name, rest) = line.split_at(name_length(line));
+    let rest = rest.trim_start_matches(' ').strip_prefix('|')?;
+    name.rsplit_once(['-', '_'])?.1.parse::<u32>().ok()?;
+    Some((line.len() - rest.len(), false))
+}

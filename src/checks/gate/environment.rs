@@ -1,0 +1,46 @@
+//! The variables that a gate's commands get: `CI`, and the switches that turn test caches off.
+
+use std::path::PathBuf;
+
+use crate::{config::Gate, fs};
+
+type Inherited<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+const LARGEST_GO_SETTINGS: u64 = 1 << 20;
+
+/// Later entries win.
+pub fn of(gate: &Gate, inherited: Inherited) -> Vec<(String, String)> {
+    let value = |name: &str| gate.env.get(name).cloned().or_else(|| inherited(name));
+    let value = |name: &str| value(name).filter(|value| !value.is_empty());
+    let mut env = vec![("CI", "true".to_owned()), ("NX_SKIP_NX_CACHE", "true".to_owned())];
+    // Turborepo refuses to start when it is given both.
+    let chooses_cache = |command: &String| command.contains("turbo") && command.contains("--cache");
+    if value("TURBO_CACHE").is_none() && !gate.run.iter().any(chooses_cache) {
+        env.push(("TURBO_FORCE", "true".to_owned()));
+    }
+    env.extend(gate.env.iter().map(|(name, value)| (name.as_str(), value.clone())));
+    let go_flags = value("GOFLAGS").or_else(|| saved_go_flags(&value));
+    env.push(("GOFLAGS", with_flag(go_flags, "-count=", "1")));
+    env.push(("GRADLE_OPTS", with_flag(value("GRADLE_OPTS"), "-Dorg.gradle.caching=", "false")));
+    env.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+}
+
+fn with_flag(flags: Option<String>, flag: &str, value: &str) -> String {
+    match flags {
+        Some(flags) if flags.contains(flag) => flags,
+        Some(flags) => format!("{flags} {flag}{value}"),
+        None => format!("{flag}{value}"),
+    }
+}
+
+/// What `go env -w` stored, which the variable would otherwise hide.
+fn saved_go_flags(value: Inherited) -> Option<String> {
+    let home = |below: &str| Some(PathBuf::from(value("HOME")?).join(below));
+    let folder = || match cfg!(target_os = "macos") {
+        true => home("Library/Application Support"),
+        false => value("XDG_CONFIG_HOME").map(PathBuf::from).or_else(|| home(".config")),
+    };
+    let path = value("GOENV").map(PathBuf::from).or_else(|| Some(folder()?.join("go/env")))?;
+    let settings = String::from_utf8(fs::read_limited(&path, LARGEST_GO_SETTINGS).ok()?).ok()?;
+    settings.lines().find_map(|line| line.strip_prefix("GOFLAGS=")).map(str::to_owned)
+}

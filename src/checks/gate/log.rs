@@ -1,0 +1,107 @@
+//! A gate's log: masked, and of bounded size.
+
+use std::{
+    collections::VecDeque,
+    fs::File,
+    io::{self, Seek, SeekFrom, Write},
+    path::{Path, PathBuf},
+};
+
+use bstr::ByteSlice;
+
+use super::super::Echo;
+use crate::{
+    model::{IoContext, Result},
+    redact::{Redactor, Stream},
+};
+
+/// Output up to this size is kept whole.
+const LIMIT: u64 = 64 << 20;
+/// What is kept of each end of a longer output.
+const END: usize = 4 << 20;
+
+pub struct Log {
+    path: PathBuf,
+    file: File,
+    /// The first failure to write. The command's output must still be drained.
+    written: io::Result<()>,
+    redactor: Redactor,
+    masking: Stream,
+    echo: Option<(Echo, Stream)>,
+    length: u64,
+    /// The latest output near and past the limit. It is masked only once it is known to be kept.
+    tail: VecDeque<u8>,
+    ends_a_line: bool,
+}
+
+impl Log {
+    pub fn create(path: &Path, redactor: &Redactor, echo: Option<Echo>) -> Result<Self> {
+        Ok(Self {
+            path: path.to_owned(),
+            file: File::create(path).at("create", path)?,
+            written: Ok(()),
+            redactor: redactor.clone(),
+            masking: redactor.stream(),
+            echo: echo.map(|echo| (echo, redactor.stream())),
+            length: 0,
+            tail: VecDeque::new(),
+            ends_a_line: true,
+        })
+    }
+
+    /// Tells the commands of one gate apart.
+    pub fn announce(&mut self, command: &str) {
+        let gap = if self.ends_a_line { "" } else { "\n" };
+        self.push(format!("{gap}$ {command}\n").as_bytes());
+    }
+
+    pub fn push(&mut self, output: &[u8]) {
+        if let Some((echo, masking)) = &mut self.echo {
+            show(echo, &masking.push(output));
+        }
+        let room = (LIMIT - END as u64).saturating_sub(self.length) as usize;
+        let (head, tail) = output.split_at(room.min(output.len()));
+        if !head.is_empty() && self.written.is_ok() {
+            self.written = self.file.write_all(&self.masking.push(head));
+        }
+        let tail = &tail[tail.len().saturating_sub(END)..];
+        self.tail.drain(..(self.tail.len() + tail.len()).saturating_sub(END));
+        self.tail.extend(tail);
+        self.length += output.len() as u64;
+        self.ends_a_line = output.ends_with(b"\n");
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        if let Some((echo, masking)) = &mut self.echo {
+            show(echo, &masking.finish());
+        }
+        let written = std::mem::replace(&mut self.written, Ok(()));
+        written.and_then(|()| self.write_tail()).at("write", &self.path)
+    }
+
+    fn write_tail(&mut self) -> io::Result<()> {
+        let is_cut = self.length > LIMIT;
+        if is_cut {
+            self.masking = self.redactor.stream();
+        }
+        let mut tail = self.masking.push(self.tail.make_contiguous());
+        tail.append(&mut self.masking.finish());
+        if is_cut {
+            let head = self.file.stream_position()?.min(END as u64);
+            self.file.set_len(head)?;
+            self.file.seek(SeekFrom::End(0))?;
+            let length = self.length;
+            writeln!(self.file, "\n[harness: the middle of {length} bytes of output is left out]")?;
+            // The tail may start inside a secret, whose rest no rule can recognise.
+            tail.drain(..tail.len().min(2 * self.masking.reach()));
+            tail.drain(..tail[..tail.len() / 2].find_byte(b'\n').map_or(0, |end| end + 1));
+        }
+        self.file.write_all(&tail)
+    }
+}
+
+fn show(echo: &Echo, masked: &[u8]) {
+    if !masked.is_empty() {
+        echo(&masked.to_str_lossy());
+    }
+}

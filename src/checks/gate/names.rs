@@ -1,0 +1,89 @@
+//! The names of tests, in bounded memory.
+
+use std::{cell::Cell, collections::HashSet, rc::Rc};
+
+use crate::{
+    model::{TestNames, text},
+    redact::Redactor,
+};
+
+/// What all the names of one gate may take up. Passing tests leave a quarter to the others.
+const MEMORY: usize = 32 << 20;
+/// What a name costs beyond its text.
+const OVERHEAD: usize = 48;
+const LONGEST_READ: usize = 4096;
+const LONGEST_KEPT: usize = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Passed,
+    Failed,
+    Skipped,
+    /// Passed on a retry. Such a test is named as `Passed` too.
+    Flaky,
+}
+
+/// The memory in use, shared by every list of one gate.
+#[derive(Clone, Debug, Default)]
+pub struct Budget(Rc<Cell<usize>>);
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Names([Vec<String>; 4]);
+
+impl Names {
+    /// Leaves the name out when the budget is spent.
+    pub fn add(&mut self, outcome: Outcome, name: &str, budget: &Budget) {
+        let name = name.trim();
+        let limit = if outcome == Outcome::Passed { MEMORY / 4 * 3 } else { MEMORY };
+        let used = budget.0.get() + name.len() + OVERHEAD;
+        if !name.is_empty() && name.len() <= LONGEST_READ && used <= limit {
+            budget.0.set(used);
+            self.0[outcome as usize].push(name.to_owned());
+        }
+    }
+
+    pub fn of(&self, outcome: Outcome) -> &[String] {
+        &self.0[outcome as usize]
+    }
+
+    pub fn clear(&mut self, budget: &Budget) {
+        let cost: usize = self.0.iter().flatten().map(|name| name.len() + OVERHEAD).sum();
+        budget.0.set(budget.0.get().saturating_sub(cost));
+        *self = Self::default();
+    }
+
+    /// Puts the package or the task before every name.
+    pub fn qualify(&mut self, scope: &str, budget: &Budget) {
+        let bare = std::mem::take(self);
+        let outcomes = [Outcome::Passed, Outcome::Failed, Outcome::Skipped, Outcome::Flaky];
+        for (outcome, names) in outcomes.into_iter().zip(bare.0) {
+            for name in names {
+                budget.0.set(budget.0.get().saturating_sub(name.len() + OVERHEAD));
+                self.add(outcome, &format!("{scope} › {name}"), budget);
+            }
+        }
+    }
+
+    pub fn append(&mut self, other: Self) {
+        for (own, mut added) in self.0.iter_mut().zip(other.0) {
+            if own.is_empty() {
+                *own = added;
+            } else {
+                own.append(&mut added);
+            }
+        }
+    }
+
+    /// Runners list a failure more than once, and may list one test as both passed and failed.
+    pub fn into_masked(mut self, redactor: &Redactor) -> TestNames {
+        for name in self.0.iter_mut().flatten() {
+            *name = text::shorten(&redactor.text(name), LONGEST_KEPT).into_owned();
+        }
+        let [mut passed, mut failed, skipped, mut flaky] = self.0;
+        let mut failing = HashSet::new();
+        failed.retain(|name| failing.insert(name.clone()));
+        passed.retain(|name| !failing.contains(name));
+        flaky.retain(|name| failing.insert(name.clone()));
+        TestNames { passed, failed, skipped, flaky, ..TestNames::default() }
+    }
+}

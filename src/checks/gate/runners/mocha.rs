@@ -1,0 +1,177 @@
+//! Mocha, which Cypress and Hardhat also use.
+
+use super::{
+    super::names::Outcome,
+    Cue, Kind, Record, Runner,
+    outline::Outline,
+    start,
+    words::{indented, is_duration, is_hook, number, numbered, without_duration},
+};
+use crate::model::Counts;
+
+pub const KIND: Kind = Kind {
+    name: "mocha",
+    markers: &["0 pass", "✔ ", "✓ ", "during run"],
+    start: start::<Mocha>,
+    cue: |line| {
+        let is_heading = line.strip_prefix("  ").and_then(numbered).is_some();
+        let is_result = line.trim_start().starts_with(['✔', '✓']) || passing(line).is_some();
+        Cue::of(is_heading || is_load_error(line), is_result || line.starts_with("> "))
+    },
+};
+
+#[derive(Default)]
+struct Mocha {
+    tree: Tree,
+    /// The "passing" line, and those after it so far.
+    summary: Option<Counts>,
+    /// The failures that are still to be explained below the summary.
+    unexplained: u64,
+    /// The titles so far of a failure that the tree did not name.
+    heading: Option<Outline>,
+    names_failures_below: bool,
+}
+
+#[derive(Default)]
+struct Tree {
+    outline: Outline,
+    passes: u64,
+    failures: u64,
+    blank_lines: i32,
+    /// It began as Mocha's does, and nothing but its lines has come since the last tick.
+    is_mochas: bool,
+    /// Inside an object that a test printed.
+    in_printed_value: bool,
+}
+
+impl Runner for Mocha {
+    fn read(&mut self, line: &str, record: &mut Record) -> Option<()> {
+        if let Some(counts) = &mut self.summary {
+            match number(line.trim_start()) {
+                Some((pending, " pending")) => counts.skipped = pending,
+                Some((failing, " failing")) => counts.failed = failing,
+                _ => self.settle(record),
+            }
+            if self.summary.is_none() {
+                self.read(line, record);
+            }
+        } else if let Some(passed) = passing(line) {
+            self.summary = Some(Counts { passed, ..Counts::default() });
+        } else if is_load_error(line) {
+            record.broke("Mocha could not load a test file");
+        } else if self.explanation(line, record).is_none() {
+            self.tree.read(line, record)?;
+        }
+        Some(())
+    }
+
+    fn end(&mut self, record: &mut Record) {
+        self.settle(record);
+        // Many tools print ticks, so this takes a tree that breaks off at the very end.
+        if self.tree.is_mochas && self.tree.passes > 0 && !record.has_offer() {
+            record.abort();
+        }
+    }
+}
+
+impl Mocha {
+    fn settle(&mut self, record: &mut Record) {
+        let Some(counts) = self.summary.take() else { return };
+        let is_real = self.tree.passes >= counts.passed;
+        record.report(counts, is_real);
+        (self.unexplained, self.names_failures_below) = (counts.failed, self.tree.failures == 0);
+        if is_real {
+            self.tree = Tree::default();
+        }
+    }
+
+    /// Below the summary, `1) suite` is followed by a line per title, the last with a colon.
+    fn explanation(&mut self, line: &str, record: &mut Record) -> Option<()> {
+        let (indent, mut title) = indented(line);
+        if let Some(first) = numbered(title).filter(|_| indent == 2 && self.unexplained > 0) {
+            self.unexplained -= 1;
+            self.heading = self.names_failures_below.then(Outline::default);
+            title = first;
+        } else if self.heading.is_none() || title.is_empty() {
+            self.heading = None;
+            return None;
+        }
+        match (&mut self.heading, title.strip_suffix(':')) {
+            (Some(_), Some(test)) if is_hook(test) => record.outside_tests(1),
+            (Some(suites), Some(test)) => {
+                record.name_afterwards(Outcome::Failed, &suites.name(indent, test));
+            }
+            (Some(suites), None) => suites.enter(indent, title),
+            (None, _) => {}
+        }
+        self.heading.take_if(|_| title.ends_with(':'));
+        Some(())
+    }
+}
+
+impl Tree {
+    fn read(&mut self, line: &str, record: &mut Record) -> Option<()> {
+        let (indent, text) = indented(line);
+        if text.is_empty() {
+            self.blank_lines = self.blank_lines.saturating_add(1);
+            return None;
+        }
+        // npm adds a blank line of its own below the script.
+        let after = if line.starts_with("> ") { -1 } else { 0 };
+        let blank_lines = std::mem::replace(&mut self.blank_lines, after);
+        if indent == 0 {
+            self.is_mochas &= self.passes == 0;
+            self.in_printed_value = text.ends_with(['{', '[']);
+            let (_, title) = line.split_once("  ✔ ")?;
+            // The test's own output had no line feed.
+            self.passes += 1;
+            record.name(Outcome::Passed, &self.outline.name(usize::MAX, without_duration(title)));
+            return Some(());
+        }
+        if indent == 2 && blank_lines >= 2 && self.passes == 0 {
+            self.is_mochas = true;
+        }
+        let (outcome, title) = match text.split_once(' ') {
+            Some(("✔" | "✓" | "√", title)) => (Outcome::Passed, without_duration(title)),
+            Some(("-", title)) if self.fits(indent) => (Outcome::Skipped, title),
+            _ => match numbered(text).filter(|_| self.fits(indent)) {
+                Some(title) => (Outcome::Failed, title),
+                None => return self.other(indent, text),
+            },
+        };
+        self.in_printed_value = false;
+        self.is_mochas &= !text.starts_with('✓') && self.fits(indent);
+        self.passes += u64::from(outcome == Outcome::Passed);
+        self.failures += u64::from(outcome == Outcome::Failed);
+        if outcome == Outcome::Failed && is_hook(title) {
+            record.outside_tests(1);
+        } else {
+            record.name(outcome, &self.outline.name(indent, title));
+        }
+        Some(())
+    }
+
+    fn fits(&self, indent: usize) -> bool {
+        indent.is_multiple_of(2) && indent <= self.outline.depth() + 2 && !self.in_printed_value
+    }
+
+    fn other(&mut self, indent: usize, text: &str) -> Option<()> {
+        if text.chars().all(|mark| "․.,!".contains(mark)) {
+            self.passes += text.matches(['․', '.']).count() as u64;
+        } else if self.fits(indent) && !text.starts_with("at ") {
+            self.is_mochas &= self.passes == 0 || !text.contains("passed");
+            self.outline.enter(indent, text);
+        }
+        None
+    }
+}
+
+fn passing(line: &str) -> Option<u64> {
+    let (passed, rest) = number(line.trim_start())?;
+    let is_timed = rest.strip_prefix(" passing (")?.strip_suffix(')').is_some_and(is_duration);
+    is_timed.then_some(passed)
+}
+
+fn is_load_error(line: &str) -> bool {
+    line.starts_with(" Exception during run: ")
+}

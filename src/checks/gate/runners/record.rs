@@ -1,0 +1,184 @@
+//! What one runner has reported so far.
+//!
+//! Tests can print lines that look like a summary. A runner calls `finish` for a summary that the
+//! output around it bears out, and `offer` for any other. A failure in an offer is dropped only
+//! when the real summary of the same run came later, or shows failures anyway.
+
+use super::super::{
+    names::{Budget, Names, Outcome},
+    tally::{Tally, sum},
+};
+use crate::model::Counts;
+
+pub struct Record {
+    runner: &'static str,
+    version: Option<String>,
+    pub tally: Tally,
+    /// The runner is showing a test's own output, so no other runner gets the lines.
+    pub quoting: bool,
+    pub inside_another_run: bool,
+    open: bool,
+    runs: u64,
+    /// The open run's latest offer, or the sum of the offers since the last run.
+    offered: Option<Counts>,
+    /// The names since the last run, which count once a summary has come.
+    names: Names,
+    budget: Budget,
+}
+
+impl Record {
+    pub fn new(runner: &'static str, budget: Budget) -> Self {
+        Self {
+            runner,
+            version: None,
+            tally: Tally::default(),
+            quoting: false,
+            inside_another_run: false,
+            open: false,
+            runs: 0,
+            offered: None,
+            names: Names::default(),
+            budget,
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.open
+    }
+
+    pub fn has_offer(&self) -> bool {
+        self.offered.is_some()
+    }
+
+    pub fn runs(&self) -> u64 {
+        self.runs
+    }
+
+    /// For a format that several runners share.
+    pub fn set_runner(&mut self, runner: &'static str) {
+        self.runner = runner;
+    }
+
+    /// Takes the version that the text starts with.
+    pub fn set_version(&mut self, text: &str) {
+        let length = text.bytes().take(24).take_while(|b| b.is_ascii_digit() || *b == b'.').count();
+        self.version = (length > 0).then(|| text[..length].trim_end_matches('.').to_owned());
+    }
+
+    /// A run has begun, and must reach its summary.
+    pub fn begin(&mut self) {
+        if !self.open {
+            self.settle_offers();
+            self.open = true;
+        }
+    }
+
+    pub fn finish(&mut self, counts: Counts) {
+        let failing = self.offered.take().filter(|offered| offered.failed > 0);
+        if let Some(failing) = failing.filter(|_| !self.open && counts.failed == 0) {
+            self.tally.count(failing);
+        }
+        self.tally.count(counts);
+        self.close();
+    }
+
+    pub fn offer(&mut self, counts: Counts) {
+        if self.open {
+            self.offered = Some(counts);
+        } else if counts.failed > 0 || !self.inside_another_run {
+            self.offered = Some(sum(self.offered.unwrap_or_default(), counts));
+        }
+    }
+
+    pub fn report(&mut self, counts: Counts, is_borne_out: bool) {
+        if is_borne_out { self.finish(counts) } else { self.offer(counts) }
+    }
+
+    /// The runner found nothing to run.
+    pub fn found_no_tests(&mut self) {
+        if !self.inside_another_run {
+            self.finish(Counts::default());
+        }
+    }
+
+    /// The run ended in good order, but its output holds no counts.
+    pub fn finish_uncounted(&mut self, remedy: &'static str) {
+        self.tally.uncounted = Some(remedy);
+        self.close();
+    }
+
+    /// The run ended without its summary.
+    pub fn abort(&mut self) {
+        self.tally.unfinished = Some(self.runner);
+        self.close();
+    }
+
+    /// What began like a run was none, such as a listing of the tests.
+    pub fn dismiss(&mut self) {
+        (self.open, self.quoting) = (false, false);
+    }
+
+    /// Nothing more will come of the open run.
+    pub fn end(&mut self) {
+        match self.offered {
+            Some(latest) if self.open => self.finish(latest),
+            None if self.open => self.abort(),
+            _ => self.settle_offers(),
+        }
+    }
+
+    fn settle_offers(&mut self) {
+        let is_news = |offered: &Counts| offered.failed > 0 && self.tally.failed() == 0;
+        if let Some(offered) = self.offered.take().filter(|it| self.runs == 0 || is_news(it)) {
+            self.finish(offered);
+        }
+    }
+
+    fn close(&mut self) {
+        self.dismiss();
+        self.offered = None;
+        self.runs += 1;
+        self.tally.names.append(std::mem::take(&mut self.names));
+    }
+
+    pub fn name(&mut self, outcome: Outcome, name: &str) {
+        self.names.add(outcome, name, &self.budget);
+    }
+
+    /// For a name that follows its run's summary.
+    pub fn name_afterwards(&mut self, outcome: Outcome, name: &str) {
+        self.tally.names.add(outcome, name, &self.budget);
+    }
+
+    pub fn qualify_names(&mut self, scope: &str) {
+        self.names.qualify(scope, &self.budget);
+    }
+
+    pub fn forget_names(&mut self) {
+        if self.offered.is_none() {
+            self.names.clear(&self.budget);
+        }
+    }
+
+    pub fn outside_tests(&mut self, failures: u64) {
+        let known = &mut self.tally.failures_outside_tests;
+        *known = known.saturating_add(failures);
+    }
+
+    pub fn filtered_out(&mut self, tests: u64) {
+        self.tally.filtered_out = self.tally.filtered_out.saturating_add(tests);
+    }
+
+    /// A failure that the counts leave out.
+    pub fn broke(&mut self, what: &'static str) {
+        self.tally.breakage = Some(what);
+    }
+
+    pub fn into_tally(mut self) -> Tally {
+        if self.runs == 0 && self.tally.breakage.is_none() {
+            return Tally { replay: self.tally.replay, ..Tally::default() };
+        }
+        self.tally.runners.insert(self.runner, self.version);
+        self.tally
+    }
+}

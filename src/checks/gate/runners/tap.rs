@@ -1,0 +1,183 @@
+//! The Test Anything Protocol: Bats, `node --test` when piped, tape and others.
+
+use super::{
+    super::names::Outcome,
+    Cue, Kind, Record, Runner, node,
+    outline::Outline,
+    start,
+    words::{count, indented, is_duration, number},
+};
+use crate::model::Counts;
+
+pub const KIND: Kind = Kind {
+    name: "tap",
+    markers: &["ok 0", "1..0", "TAP v", "# Subt", "Bail out"],
+    start: start::<Tap>,
+    cue: |line| {
+        let text = line.trim_start();
+        let point = Point::of(text);
+        let ends = point.is_some() || text.starts_with("# Subtest") || plan(text).is_some();
+        Cue::of(point.is_some_and(|point| point.outcome == Outcome::Failed), ends)
+    },
+};
+
+/// `not ok 3 - title # TODO reason`
+pub struct Point<'a> {
+    pub number: u64,
+    pub outcome: Outcome,
+    pub title: &'a str,
+}
+
+impl<'a> Point<'a> {
+    pub fn of(text: &'a str) -> Option<Self> {
+        let passed = text.strip_prefix("ok ");
+        let (number, rest) = number(passed.or_else(|| text.strip_prefix("not ok "))?)?;
+        (rest.is_empty() || rest.starts_with(' ')).then_some(())?;
+        let is_directive = |(at, _): &(usize, &str)| {
+            let word = rest.get(at + 3..at + 7).unwrap_or_default();
+            ["skip", "todo", "time"].iter().any(|known| word.eq_ignore_ascii_case(known))
+        };
+        let end = rest.match_indices(" # ").find(is_directive).map_or(rest.len(), |(at, _)| at);
+        let outcome = match passed {
+            _ if end < rest.len() && !rest[end..].starts_with(" # time") => Outcome::Skipped,
+            Some(_) => Outcome::Passed,
+            None => Outcome::Failed,
+        };
+        let title = rest[..end].strip_prefix(" -").unwrap_or(&rest[..end]).trim();
+        // `bats --timing`
+        let timed =
+            title.rsplit_once(" in ").filter(|it| it.1.ends_with("ms") && is_duration(it.1));
+        Some(Self { number, outcome, title: timed.map_or(title, |(title, _)| title) })
+    }
+}
+
+#[derive(Default)]
+struct Tap {
+    has_header: bool,
+    plan: Option<u64>,
+    /// The top-level points so far, which the plan is about.
+    points: u64,
+    /// Of the points that have no points below them.
+    leaves: Counts,
+    previous_indent: usize,
+    saw_failure: bool,
+    outline: Outline,
+    /// The latest leaf, which the lines below it may show to be a suite.
+    latest: Option<(Outcome, String)>,
+    in_details: Option<usize>,
+    node_summary: node::Summary,
+}
+
+impl Runner for Tap {
+    fn read(&mut self, line: &str, record: &mut Record) -> Option<()> {
+        let (indent, text) = indented(line);
+        if let Some(depth) = self.in_details.take()
+            && (indent >= depth || text.is_empty())
+        {
+            self.in_details = (indent > depth || text != "...").then_some(depth);
+            if text == "type: 'suite'" {
+                self.latest.take_if(|(outcome, _)| *outcome != Outcome::Skipped);
+            }
+            return Some(());
+        }
+        if let Some(point) = Point::of(text) {
+            self.point(&point, indent, text, record)?;
+        } else if line.starts_with("TAP version ") {
+            self.end(record);
+            self.has_header = true;
+            record.begin();
+        } else if let Some(planned) = plan(line) {
+            if self.plan.is_some() {
+                self.end(record);
+            }
+            self.plan = Some(planned);
+        } else if self.plan.is_none() && self.points == 0 && !self.has_header {
+            return None;
+        } else if text == "---" && indent > 0 {
+            self.in_details = Some(indent);
+        } else if text == "}" {
+            self.previous_indent = indent;
+        } else if line.starts_with("Bail out!") {
+            record.broke("the tests bailed out");
+        } else if let Some(title) = text.strip_prefix("# Subtest: ") {
+            self.outline.enter(indent, title);
+        } else {
+            let figure = line.strip_prefix("# ").filter(|_| self.is_complete())?;
+            if let Some(counts) = self.node_summary.read(figure)? {
+                record.set_runner(node::NAME);
+                self.finish(counts, record);
+            }
+        }
+        Some(())
+    }
+
+    fn end(&mut self, record: &mut Record) {
+        if self.is_complete() {
+            return self.finish(self.leaves, record);
+        }
+        // Alone, a plan or a point may be any program's line.
+        if self.has_header || (self.plan.is_some() && self.points > 0) {
+            self.note_latest(record);
+            record.abort();
+        }
+        *self = Self::default();
+    }
+}
+
+impl Tap {
+    fn is_complete(&self) -> bool {
+        self.plan == Some(self.points)
+    }
+
+    fn point(
+        &mut self,
+        point: &Point,
+        indent: usize,
+        text: &str,
+        record: &mut Record,
+    ) -> Option<()> {
+        if indent == 0 {
+            if point.number == 1 && self.is_complete() {
+                self.end(record);
+            }
+            // Out of turn, it is something that a test printed.
+            (point.number == self.points + 1 && !self.is_complete()).then_some(())?;
+            self.points += 1;
+            self.saw_failure |= point.outcome == Outcome::Failed;
+        } else if !self.has_header {
+            return None;
+        }
+        self.note_latest(record);
+        let is_parent = std::mem::replace(&mut self.previous_indent, indent) > indent;
+        // Vitest puts a suite's point first, and its tests in braces.
+        if text.ends_with(" {") && text.contains(" # ") {
+            self.outline.enter(indent, point.title);
+        } else if !is_parent {
+            count(&mut self.leaves, point.outcome);
+            self.latest = Some((point.outcome, self.outline.name(indent, point.title)));
+        }
+        Some(())
+    }
+
+    fn note_latest(&mut self, record: &mut Record) {
+        match self.latest.take() {
+            Some((outcome, name)) if self.has_header => node::note(outcome, &name, record),
+            Some((outcome, name)) => record.name(outcome, &name),
+            None => {}
+        }
+    }
+
+    fn finish(&mut self, counts: Counts, record: &mut Record) {
+        self.note_latest(record);
+        if self.saw_failure && counts.failed == 0 {
+            record.broke("a suite or a hook failed");
+        }
+        record.finish(counts);
+        *self = Self::default();
+    }
+}
+
+fn plan(line: &str) -> Option<u64> {
+    let (planned, rest) = number(line.strip_prefix("1..")?)?;
+    (rest.is_empty() || rest.starts_with(" #")).then_some(planned)
+}

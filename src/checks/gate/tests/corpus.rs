@@ -1,0 +1,107 @@
+//! Real output of real runners gives the counts that its `expected.json` lists.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::super::{
+    console::LINES_READ_AT_FIRST, fuzz::read_in_pieces, junit::Reports, tally::Tally,
+};
+use crate::model::Counts;
+
+pub struct Sample {
+    pub file: String,
+    pub command: String,
+    pub bytes: Vec<u8>,
+    pub counts: Option<Counts>,
+}
+
+/// `folder` starts at the repository.
+pub fn samples(folder: &str) -> Vec<Sample> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
+    let entries: Vec<Value> =
+        serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
+    assert!(!entries.is_empty());
+    let sample = |entry: Value| {
+        let file = entry["file"].as_str().unwrap().to_owned();
+        let path = folder.join(&file);
+        let command = entry["command"].as_str().unwrap_or_default().to_owned();
+        let (bytes, counts) = (std::fs::read(&path).unwrap(), serde_json::from_value(entry).ok());
+        Sample { file, command, bytes, counts }
+    };
+    entries.into_iter().map(sample).collect()
+}
+
+pub fn console_samples() -> Vec<Sample> {
+    samples("fixtures/runners/console")
+}
+
+/// Without those whose counts come from the runner's silence.
+fn telling_samples() -> Vec<Sample> {
+    console_samples().into_iter().filter(|it| !it.bytes.trim_ascii().is_empty()).collect()
+}
+
+#[track_caller]
+fn assert_counts(samples: Vec<Sample>, read: impl Fn(&Sample) -> Tally) {
+    let wrong = |sample: &Sample| {
+        let counts = read(sample).counts();
+        (counts != sample.counts)
+            .then(|| format!("{}: {counts:?}, not {:?}", sample.file, sample.counts))
+    };
+    let wrong: Vec<String> = samples.iter().filter_map(wrong).collect();
+    assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
+}
+
+fn rewritten(sample: &Sample, line: impl Fn(&str) -> String) -> Tally {
+    let output: String = String::from_utf8_lossy(&sample.bytes).lines().map(line).collect();
+    read_in_pieces(&sample.command, [output.as_bytes()])
+}
+
+fn report(sample: &Sample) -> Tally {
+    let mut reports = Reports::default();
+    reports.read(&sample.bytes[..]).unwrap();
+    reports.tally
+}
+
+#[test]
+fn console_output_gives_its_counts() {
+    assert_counts(console_samples(), |it| read_in_pieces(&it.command, [&it.bytes[..]]));
+}
+
+#[test]
+fn colour_and_crlf_change_nothing() {
+    assert_counts(console_samples(), |it| {
+        rewritten(it, |line| format!("\x1b[32m{line}\x1b[0m\r\n"))
+    });
+}
+
+#[test]
+fn labels_of_task_runners_change_nothing() {
+    for label in ["web:test:", "@shop/web:test:", "packages/web test:", "web:", "[0]", "app-1  |"] {
+        let mut samples = telling_samples();
+        samples.iter_mut().for_each(|it| it.bytes = [b"$ run-tests\n", &it.bytes[..]].concat());
+        assert_counts(samples, |it| rewritten(it, |line| format!("{label} {line}\n")));
+    }
+}
+
+#[test]
+fn a_run_deep_in_a_long_output_is_found() {
+    let filler = "Compiling something\n".repeat(LINES_READ_AT_FIRST + 1);
+    assert_counts(telling_samples(), |it| {
+        read_in_pieces(&it.command, [filler.as_bytes(), &it.bytes])
+    });
+}
+
+#[test]
+fn junit_reports_give_their_counts() {
+    assert_counts(samples("fixtures/runners/junit"), report);
+}
+
+/// These belong to other projects, so they are read where a checkout has them beside it.
+#[test]
+fn other_projects_junit_reports_give_their_counts() {
+    let folder = "../shared/junit-public";
+    if Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).exists() {
+        assert_counts(samples(folder), report);
+    }
+}
