@@ -44,7 +44,7 @@ pub fn create_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 fn stage(path: &Path, bytes: &[u8], mode: u32) -> io::Result<NamedTempFile> {
     let folder = folder_of(path);
-    fs::create_dir_all(folder)?;
+    create_folders(folder)?;
     let mut temp = tempfile::Builder::new()
         .prefix(TEMP_PREFIX)
         .permissions(Permissions::from_mode(mode))
@@ -55,6 +55,18 @@ fn stage(path: &Path, bytes: &[u8], mode: u32) -> io::Result<NamedTempFile> {
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Creates a folder and its parents, durably.
+pub fn create_folders(folder: &Path) -> io::Result<()> {
+    let absent = folder
+        .ancestors()
+        .take_while(|folder| !folder.as_os_str().is_empty() && !folder.is_dir())
+        .count();
+    if absent > 0 {
+        fs::create_dir_all(folder)?;
+    }
+    folder.ancestors().take(absent).try_for_each(|new| sync_folder(folder_of(new)))
 }
 
 /// Makes the names in a folder durable.

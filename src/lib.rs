@@ -4,6 +4,7 @@
 mod checks;
 mod cli;
 mod config;
+mod done;
 mod evidence;
 mod fs;
 mod host;
@@ -11,6 +12,9 @@ mod model;
 mod process;
 mod redact;
 mod report;
+mod verdict;
+mod verify;
+mod worktree;
 
 #[doc(hidden)]
 pub use cli::main;

@@ -18,6 +18,25 @@ pub struct Cli {
 pub enum Command {
     /// Write harness.toml from what this folder holds, and make the signing key
     Init(super::init::Args),
+    /// Run every check until it is stable, and sign a receipt for each run
+    Verify(super::verify::Args),
+    /// Give the verdict on the present content, running nothing
+    Status(super::status::Args),
+    /// Sign that a task is done, if the verdict is stable and the commit holds the verified content
+    TaskDone(super::task_done::Args),
+    /// Clear the penalty of a failure that was not the code's fault, on the record
+    Excuse(super::excuse::Args),
+    /// List the receipts, newest first
+    Log(super::log::Args),
+    /// Show one receipt or done record
+    Show(super::show::Args),
+    /// List the checks and tests that both passed and failed on one content
+    #[command(after_help = "Example:\n  harness flaky --json")]
+    Flaky,
+    /// Check every receipt, artifact and record for edits
+    Audit(super::audit::Args),
+    /// Drop the artifacts of runs on other content that no record cites
+    Prune(super::prune::Args),
     /// Add the skills and the stop hook for a coding agent, or the workflow for a CI system
     #[command(after_help = "Examples:\n  harness install claude-code\n  harness install github")]
     Install(super::install::Args),
@@ -35,6 +54,15 @@ impl Command {
     pub fn run(self, session: &Session) -> Result<Reply> {
         match self {
             Self::Init(args) => super::init::run(args, session),
+            Self::Verify(args) => super::verify::run(args, session),
+            Self::Status(args) => super::status::run(args, session),
+            Self::TaskDone(args) => super::task_done::run(args, session),
+            Self::Excuse(args) => super::excuse::run(args, session),
+            Self::Log(args) => super::log::run(args, session),
+            Self::Show(args) => super::show::run(args, session),
+            Self::Flaky => super::flaky::run(session),
+            Self::Audit(args) => super::audit::run(args, session),
+            Self::Prune(args) => super::prune::run(args, session),
             Self::Install(args) => super::install::install(args, session),
             Self::Uninstall(args) => super::install::uninstall(args, session),
             Self::Completions(args) => Ok(super::completions::run(args, session)),

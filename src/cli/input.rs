@@ -11,6 +11,7 @@ use crate::{
     model::{Error, Result, text},
 };
 
+const MAX_REASON_CHARS: usize = 2000;
 const MAX_BYTES: u64 = 4 * 1024 * 1024;
 
 /// The text of a file or a pipe, or of stdin for `-`, in UTF-8 or UTF-16.
@@ -45,4 +46,15 @@ pub fn read_public_key(argument: &str) -> Result<PublicKey> {
         );
         Error::usage("key", message, "get it on the signer's machine with: harness key show --pem")
     })
+}
+
+/// Parses a `--reason`, which is signed and shown in every report.
+pub fn reason(argument: &str) -> Result<String, String> {
+    match argument.trim() {
+        "" => Err("say why, in a few words".into()),
+        reason if reason.chars().count() > MAX_REASON_CHARS => {
+            Err(format!("the limit is {MAX_REASON_CHARS} characters"))
+        }
+        reason => Ok(reason.to_owned()),
+    }
 }

@@ -1,14 +1,24 @@
 //! The command line. Each command has a file that parses, calls and renders.
 
+mod audit;
 mod commands;
 mod completions;
+mod excuse;
 mod exit;
+mod flaky;
 mod init;
 mod input;
 mod install;
 mod key;
+mod log;
+mod progress;
+mod prune;
 mod reply;
 mod session;
+mod show;
+mod status;
+mod task_done;
+mod verify;
 
 use std::{ffi::OsString, process::ExitCode};
 

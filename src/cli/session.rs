@@ -7,9 +7,10 @@ use std::{
 
 use crate::{
     config,
-    evidence::{KeyOptions, Keyring},
+    evidence::{KeyOptions, Keyring, Ledger},
     model::{IoContext, Result},
     redact::Redactor,
+    verify::Project,
 };
 
 pub struct Session {
@@ -32,10 +33,22 @@ impl Session {
         env::current_dir().at("find", Path::new("the working folder"))
     }
 
+    pub fn project(&self) -> Result<Project> {
+        Project::open(&self.cwd()?, self.keys.clone(), self.redactor.clone())
+    }
+
+    pub fn root(&self) -> Result<PathBuf> {
+        config::find_root(&self.cwd()?)
+    }
+
+    /// Works whatever state the config and git are in.
+    pub fn ledger(&self) -> Result<Ledger> {
+        Ledger::open(&self.root()?, &self.keyring())
+    }
+
     /// Works outside a project too.
     pub fn keyring(&self) -> Keyring {
-        let root = self.cwd().and_then(|cwd| config::find_root(&cwd)).ok();
-        Keyring::new(self.keys.clone(), root.as_deref())
+        Keyring::new(self.keys.clone(), self.root().ok().as_deref())
     }
 }
 

@@ -38,6 +38,8 @@ pub struct CheckReport {
     pub streak: u32,
     pub required: u32,
     pub failures: u32,
+    /// Whether `required` is raised by a flake on earlier content.
+    pub carries_penalty: bool,
     pub inputs: Vec<String>,
     pub allow: Vec<String>,
     /// The reason given to `harness excuse` on this content.

@@ -82,6 +82,10 @@ pub struct TestNames {
     /// How many of the counted failures are not tests that a green run would count: a file that
     /// did not load, a hook, a second error of one test.
     pub failures_outside_tests: u64,
+    /// Tests that were failing before this run, and passed in it. Set when the run is recorded.
+    pub recovered: Vec<String>,
+    /// The failed tests whose names the source spells out. Set when the run is recorded.
+    pub failed_in_source: Vec<String>,
 }
 
 /// A file that a check wrote into its artifact folder.

@@ -4,8 +4,10 @@ pub mod github;
 pub mod html;
 pub mod junit;
 pub mod markdown;
+pub mod receipt;
 mod summary;
 pub mod terminal;
+pub mod verdict;
 
 use crate::model::Error;
 

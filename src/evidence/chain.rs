@@ -1,0 +1,216 @@
+//! One key's receipts. Each holds the hash of the one before, and a signed head names the last, so
+//! none can be edited, dropped or moved unseen.
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Signer, damage,
+    envelope::{self, Predicate},
+    expected,
+    receipt::{self, CHAINS, Link, Receipt, Start, Stored},
+};
+use crate::{
+    fs,
+    model::{EVIDENCE_DIR, Result},
+};
+
+const HEAD: &str = "head";
+/// Signatures are checked in parallel, this many receipts at a time.
+const BATCH: u64 = 512;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Tip {
+    pub sequence: u64,
+    pub hash: Option<String>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Head {
+    #[serde(flatten)]
+    tip: Tip,
+    running: Vec<Start>,
+}
+
+impl Predicate for Head {
+    const TYPE: &'static str = "urn:harness:head:v1";
+}
+
+pub(super) struct Chain {
+    root: PathBuf,
+    pub key: String,
+    pub tip: Tip,
+    /// The last receipt that the head names. A crash may leave whole receipts after it.
+    pub headed: u64,
+    /// Runs that have started and have no receipt.
+    pub running: Vec<Start>,
+}
+
+/// The ids of the keys that have a chain here.
+pub(super) fn keys(root: &Path) -> Result<Vec<String>> {
+    let mut names = fs::list(&root.join(EVIDENCE_DIR).join(CHAINS))?;
+    names.retain(|name| !name.starts_with('.'));
+    Ok(names)
+}
+
+impl Chain {
+    /// Reads the head. Call `adopt` next.
+    pub fn open(root: &Path, key: &str) -> Result<Self> {
+        let folder = receipt::chain_folder(key);
+        // Listed first: a chain's head is written before its first receipt.
+        let is_new = fs::list(&root.join(&folder))?.iter().all(|name| name.starts_with('.'));
+        let Head { tip, running } = if is_new {
+            Head::default()
+        } else {
+            read_signed(root, key, &format!("{folder}/{HEAD}"))?.0
+        };
+        Ok(Self {
+            root: root.to_path_buf(),
+            key: key.to_owned(),
+            headed: tip.sequence,
+            tip,
+            running,
+        })
+    }
+
+    /// Takes in the receipts that were written after the head.
+    pub fn adopt(&mut self) -> Result<()> {
+        while self.root.join(receipt::path_of(&self.key, self.tip.sequence + 1)).exists() {
+            let stored = self.read(self.tip.sequence + 1)?;
+            follows(&stored, &self.tip.hash)?;
+            self.advance(&stored);
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self, stored: &Stored) {
+        self.tip = Tip { sequence: stored.link.sequence, hash: Some(stored.link.hash.clone()) };
+        if let Some(run) = stored.receipt.run() {
+            self.running.retain(|start| start.folder != run.start.folder);
+        }
+    }
+
+    /// Checks its signature and its number, but not its links.
+    pub fn read(&self, sequence: u64) -> Result<Stored> {
+        let path = receipt::path_of(&self.key, sequence);
+        let (receipt, hash): (Receipt, _) = read_signed(&self.root, &self.key, &path)?;
+        if receipt.sequence != sequence {
+            return Err(damage(format!(
+                "{path} is out of order: it was signed as number {}",
+                receipt.sequence
+            )));
+        }
+        Ok(Stored { link: Link { key: self.key.clone(), sequence, hash }, receipt })
+    }
+
+    /// The receipts after `known`, oldest first, with every signature and link checked.
+    pub fn after(&self, known: Tip) -> impl Iterator<Item = Result<Stored>> + '_ {
+        let batches = (known.sequence + 1..=self.tip.sequence).step_by(BATCH as usize);
+        let receipts = batches.flat_map(|first| {
+            let sequences = first..(first + BATCH).min(self.tip.sequence + 1);
+            sequences.into_par_iter().map(|sequence| self.read(sequence)).collect::<Vec<_>>()
+        });
+        // `None` after a damaged receipt, whose successor has nothing to be compared with.
+        let mut previous = Some(known.hash);
+        receipts.map(move |stored| {
+            let before = previous.take();
+            let stored = stored?;
+            previous = Some(Some(stored.link.hash.clone()));
+            before.map_or(Ok(()), |before| follows(&stored, &before))?;
+            if stored.link.sequence == self.tip.sequence
+                && Some(&stored.link.hash) != self.tip.hash.as_ref()
+            {
+                return Err(changed(&stored.link));
+            }
+            Ok(stored)
+        })
+    }
+
+    /// The receipts from the newest back, each vouched for by the one after it. Ends at damage.
+    pub fn backwards(&self) -> impl Iterator<Item = Result<Stored>> + '_ {
+        let mut next = self.tip.clone();
+        std::iter::from_fn(move || {
+            let link =
+                Link { key: self.key.clone(), sequence: next.sequence, hash: next.hash.take()? };
+            Some(read_linked(&self.root, &link).inspect(|stored| {
+                next = Tip {
+                    sequence: link.sequence.saturating_sub(1),
+                    hash: stored.receipt.previous.clone(),
+                };
+            }))
+        })
+    }
+
+    /// Writes the next receipt. It counts from then on, even if the head is never written.
+    pub fn append(&mut self, signer: &Signer, receipt: Receipt) -> Result<Stored> {
+        if self.tip.sequence == 0 && self.running.is_empty() {
+            self.write_head(signer)?;
+        }
+        let bytes = envelope::seal(signer, receipt.subjects(), &receipt);
+        let link =
+            Link { key: self.key.clone(), sequence: receipt.sequence, hash: receipt::hash(&bytes) };
+        fs::write_atomic(&self.root.join(link.path()), &bytes)?;
+        let stored = Stored { link, receipt };
+        self.advance(&stored);
+        Ok(stored)
+    }
+
+    pub fn write_head(&mut self, signer: &Signer) -> Result<()> {
+        let head = Head { tip: self.tip.clone(), running: self.running.clone() };
+        let bytes =
+            envelope::seal(signer, vec![receipt::ledger_subject(self.tip.hash.as_deref())], &head);
+        fs::write_atomic(&self.root.join(receipt::chain_folder(&self.key)).join(HEAD), &bytes)?;
+        self.headed = self.tip.sequence;
+        Ok(())
+    }
+
+    /// Receipt files past the end of the chain, which a gap has cut off.
+    pub fn strays(&self) -> Result<Vec<String>> {
+        let folder = receipt::chain_folder(&self.key);
+        let last = receipt::path_of(&self.key, self.tip.sequence);
+        let mut strays = Vec::new();
+        for group in fs::list(&self.root.join(&folder))? {
+            let names = fs::list(&self.root.join(&folder).join(&group))?;
+            let paths = names.iter().map(|name| format!("{folder}/{group}/{name}"));
+            strays.extend(paths.filter(|path| path.ends_with(envelope::SUFFIX) && *path > last));
+        }
+        Ok(strays)
+    }
+}
+
+/// A link comes from something signed, so a matching hash stands in for the signature.
+pub(super) fn read_linked(root: &Path, link: &Link) -> Result<Stored> {
+    let path = link.path();
+    let bytes = read_file(root, &path)?;
+    if receipt::hash(&bytes) != link.hash {
+        return Err(changed(link));
+    }
+    let receipt = envelope::peek(&bytes).map_err(|cause| damage(format!("{path} {cause}")))?;
+    Ok(Stored { link: link.clone(), receipt })
+}
+
+fn read_signed<P: Predicate>(root: &Path, key: &str, path: &str) -> Result<(P, String)> {
+    let bytes = read_file(root, path)?;
+    let signed = envelope::open::<P>(&bytes).map_err(|cause| damage(format!("{path} {cause}")))?;
+    if signed.signer.id() != key {
+        return Err(damage(format!("{path} is signed by another key, {}", signed.signer.id())));
+    }
+    Ok((signed.predicate, receipt::hash(&bytes)))
+}
+
+fn read_file(root: &Path, path: &str) -> Result<Vec<u8>> {
+    expected(fs::read_limited(&root.join(path), envelope::MAX_BYTES), root, path)
+}
+
+fn follows(stored: &Stored, previous: &Option<String>) -> Result<()> {
+    if stored.receipt.previous == *previous {
+        return Ok(());
+    }
+    Err(damage(format!("{} does not follow the receipt before it", stored.link.path())))
+}
+
+fn changed(link: &Link) -> crate::model::Error {
+    damage(format!("{} was changed after it was signed", link.path()))
+}

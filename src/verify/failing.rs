@@ -1,0 +1,65 @@
+//! Follows failing tests from run to run, to tell one that was fixed from one that was removed.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::Project;
+use crate::{
+    model::{Observation, Status, TestNames},
+    verdict::{History, source_name},
+    worktree::Snapshot,
+};
+
+/// More failures than this are a broken build, not tests to look for one by one.
+const MAX_SOUGHT: usize = 1000;
+
+/// Fills in the names that only this moment's source and history can give.
+pub(super) fn annotate(
+    project: &Project,
+    snapshot: &Snapshot,
+    history: &History,
+    check: &str,
+    observation: &mut Observation,
+) {
+    let all_passed = observation.status == Status::Pass;
+    let names = &mut observation.details.names;
+    names.recovered = recovered(project, snapshot, &history.failing(check), names, all_passed);
+    // Where passing tests are named, their absence tells all, and no source has to be read.
+    if !names.all_passed_named || names.passed.is_empty() {
+        names.failed_in_source =
+            in_source(project, snapshot, names.failed.iter().take(MAX_SOUGHT).collect());
+    }
+}
+
+/// Those of the failing tests that passed in a run. `failing` says for each whether its name was
+/// in the source when it failed. Where a run does not name its passes, such a test must still be there.
+pub(super) fn recovered(
+    project: &Project,
+    snapshot: &Snapshot,
+    failing: &BTreeMap<String, bool>,
+    names: &TestNames,
+    all_passed: bool,
+) -> Vec<String> {
+    if failing.is_empty() {
+        return Vec::new();
+    }
+    let passed: HashSet<&String> = names.passed.iter().collect();
+    let otherwise: HashSet<&String> = names.failed.iter().chain(&names.skipped).collect();
+    let (named, unnamed): (Vec<&String>, Vec<&String>) = failing
+        .keys()
+        .filter(|name| !otherwise.contains(name))
+        .partition(|name| passed.contains(name));
+    let mut recovered: Vec<String> = named.into_iter().cloned().collect();
+    if all_passed && !names.all_passed_named {
+        let (sought, untraceable): (Vec<&String>, Vec<&String>) =
+            unnamed.into_iter().partition(|name| failing[*name]);
+        recovered.extend(untraceable.into_iter().cloned());
+        recovered.extend(in_source(project, snapshot, sought));
+    }
+    recovered
+}
+
+fn in_source(project: &Project, snapshot: &Snapshot, names: Vec<&String>) -> Vec<String> {
+    let phrases: Vec<&str> = names.iter().map(|name| source_name(name)).collect();
+    let found = project.worktree.mentions(snapshot, &phrases);
+    names.into_iter().zip(found).filter(|(_, found)| *found).map(|(name, _)| name.clone()).collect()
+}
