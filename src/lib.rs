@@ -6,6 +6,7 @@ mod cli;
 mod config;
 mod done;
 mod evidence;
+mod feature;
 mod fs;
 mod host;
 mod model;

@@ -8,6 +8,7 @@ use crate::{
         Keyring, Recorder,
         audit::{self, Audit},
     },
+    feature,
     model::{Error, Result, text},
     process::Interrupt,
     verify::{self, LOCK_WAIT},
@@ -37,6 +38,10 @@ pub fn run(args: Args, session: &Session) -> Result<Reply> {
         ));
         set_aside = Some(folder);
         found = audit::run(&root, &keyring)?;
+    }
+    // The ledger is audited even where the config can't be read, and features can't be.
+    if let Ok(project) = session.project() {
+        found.of_records.extend(feature::audit(&project)?);
     }
     let problems = [&found.of_ledger[..], &found.of_records].concat();
     lines.extend(

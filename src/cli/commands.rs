@@ -37,6 +37,33 @@ pub enum Command {
     Audit(super::audit::Args),
     /// Drop the artifacts of runs on other content that no record cites
     Prune(super::prune::Args),
+    /// Start a feature
+    New(super::new::Args),
+    /// Say which step of a feature is due, and whose it is
+    Next(super::next::Args),
+    /// Ask the user about a feature, and record what they say
+    #[command(subcommand)]
+    Clarify(super::clarify::Command),
+    /// Check a feature's contract, and lock it
+    ClarifyDone(super::clarify_done::Args),
+    /// Print what one role works from
+    Packet(super::packet::Args),
+    /// Open or close a round of a feature's evaluation
+    #[command(subcommand)]
+    Eval(super::eval::Command),
+    /// Score a rubric item on the evidence of the open round
+    Judge(super::judge::Args),
+    /// Sign that a failed evaluation's faults are fixed, on the same terms as task-done
+    RemediateDone(super::remediate_done::Args),
+    /// Unlock a feature's contract
+    Replan(super::replan::Args),
+    /// Go on with a feature whose budget is spent
+    Resume(super::resume::Args),
+    /// Show a feature's phase, tasks, claims, waivers and evaluations, or list all features
+    Report(super::report::Args),
+    /// Keep the project's overview in step with its features
+    #[command(subcommand)]
+    Overview(super::overview::Command),
     /// Add the skills and the stop hook for a coding agent, or the workflow for a CI system
     #[command(after_help = "Examples:\n  harness install claude-code\n  harness install github")]
     Install(super::install::Args),
@@ -63,6 +90,18 @@ impl Command {
             Self::Flaky => super::flaky::run(session),
             Self::Audit(args) => super::audit::run(args, session),
             Self::Prune(args) => super::prune::run(args, session),
+            Self::New(args) => super::new::run(args, session),
+            Self::Next(args) => super::next::run(args, session),
+            Self::Clarify(command) => super::clarify::run(command, session),
+            Self::ClarifyDone(args) => super::clarify_done::run(args, session),
+            Self::Packet(args) => super::packet::run(args, session),
+            Self::Eval(command) => super::eval::run(command, session),
+            Self::Judge(args) => super::judge::run(args, session),
+            Self::RemediateDone(args) => super::remediate_done::run(args, session),
+            Self::Replan(args) => super::replan::run(args, session),
+            Self::Resume(args) => super::resume::run(args, session),
+            Self::Report(args) => super::report::run(args, session),
+            Self::Overview(command) => super::overview::run(command, session),
             Self::Install(args) => super::install::install(args, session),
             Self::Uninstall(args) => super::install::uninstall(args, session),
             Self::Completions(args) => Ok(super::completions::run(args, session)),

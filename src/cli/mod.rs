@@ -1,22 +1,37 @@
 //! The command line. Each command has a file that parses, calls and renders.
 
 mod audit;
+mod clarify;
+mod clarify_done;
 mod commands;
 mod completions;
+mod eval;
 mod excuse;
 mod exit;
 mod flaky;
 mod init;
 mod input;
 mod install;
+mod judge;
 mod key;
 mod log;
+mod new;
+mod next;
+mod overview;
+mod packet;
 mod progress;
 mod prune;
+#[cfg(test)]
+mod quoted;
+mod remediate_done;
+mod replan;
 mod reply;
+mod report;
+mod resume;
 mod session;
 mod show;
 mod status;
+mod step;
 mod task_done;
 mod verify;
 

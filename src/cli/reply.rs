@@ -41,6 +41,10 @@ impl Reply {
         self
     }
 
+    pub fn with_line(self, line: &str) -> Self {
+        Self { text: format!("{}\n{line}", self.text.trim_end()), ..self }
+    }
+
     pub fn with_exit(self, exit: u8) -> Self {
         Self { exit, ..self }
     }

@@ -2,13 +2,14 @@
 
 use serde_json::json;
 
-use super::{Reply, Session, input};
+use super::{Reply, Session, input, step};
 use crate::{
     done::{self, Request},
     evidence::done::DoneRecord,
+    feature::{self, Feature},
     model::{Assessment, Result, Verdict, text},
     report,
-    verify::{self, Question},
+    verify::{self, Project, Question},
 };
 
 #[derive(clap::Args)]
@@ -18,6 +19,9 @@ use crate::{
 pub struct Args {
     /// The task's id or name
     task: String,
+    /// The feature that it belongs to [default: the open feature that has this task, if any]
+    #[arg(long, value_name = "FEATURE")]
+    feature: Option<String>,
     #[command(flatten)]
     binding: Binding,
 }
@@ -38,20 +42,44 @@ pub struct Binding {
     base: Option<String>,
 }
 
-pub fn run(Args { task, binding }: Args, session: &Session) -> Result<Reply> {
-    let waive = done::pair_waivers(binding.waive, binding.reason)?;
+pub fn run(Args { task, feature, binding }: Args, session: &Session) -> Result<Reply> {
     let project = session.project()?;
+    let owner =
+        feature.map_or_else(|| feature::owner_of(&project, &task), |name| Ok(Some(name)))?;
+    if let Some(name) = owner {
+        return binding.claim(&project, &name, Some(&task));
+    }
+    let waive = done::pair_waivers(binding.waive, binding.reason)?;
     let mut judged =
         verify::status(&project, &Question { base: binding.base, ..Question::default() })?;
-    let signed = done::sign(
-        &project,
-        &mut judged,
-        &Request { task: &task, feature: None, revision: &binding.sha, waive: &waive },
-    );
+    let command = ["task-done", &task];
+    let request = Request {
+        task: &task,
+        feature: None,
+        command: &command,
+        revision: &binding.sha,
+        waive: &waive,
+    };
+    let signed = done::sign(&project, &mut judged, &request);
     Ok(reply(&judged.assessment, signed))
 }
 
-pub fn reply(assessment: &Assessment, signed: Result<DoneRecord>) -> Reply {
+impl Binding {
+    /// Calls a feature's task done, or with none its remediation.
+    pub fn claim(self, project: &Project, name: &str, task: Option<&str>) -> Result<Reply> {
+        let waive = done::pair_waivers(self.waive, self.reason)?;
+        let mut feature = Feature::edit(project, name)?;
+        let due = feature.due(task)?;
+        let question = Question { base: self.base, stable: due.stable_passes, only: Vec::new() };
+        let mut judged = verify::status(project, &question)?;
+        let signed = feature.claim(due, &mut judged, &self.sha, &waive);
+        let is_signed = signed.is_ok();
+        let reply = reply(&judged.assessment, signed);
+        if is_signed { step::append(reply, &feature) } else { Ok(reply) }
+    }
+}
+
+fn reply(assessment: &Assessment, signed: Result<DoneRecord>) -> Reply {
     let record = match signed {
         Ok(record) => record,
         // A stable claim beside a refusal would be quoted as if the task were done.

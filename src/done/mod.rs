@@ -19,6 +19,8 @@ const MAX_TASK_CHARS: usize = 200;
 pub struct Request<'a> {
     pub task: &'a str,
     pub feature: Option<&'a str>,
+    /// The words that ask for this again, without the flags below.
+    pub command: &'a [&'a str],
     pub revision: &'a str,
     /// Finding ids, each with its reason.
     pub waive: &'a [(String, String)],

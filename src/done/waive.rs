@@ -38,8 +38,7 @@ pub(super) fn grant(
     if open.is_empty() {
         return Ok(waivers);
     }
-    let mut arguments = vec!["task-done", request.task];
-    arguments.extend(request.feature.iter().flat_map(|feature| ["--feature", feature]));
+    let mut arguments = request.command.to_vec();
     arguments.extend(
         Some(request.revision)
             .filter(|revision| *revision != "HEAD")

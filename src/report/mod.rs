@@ -1,5 +1,6 @@
 //! Values in, bytes out. The caller writes them.
 
+pub mod feature;
 pub mod github;
 pub mod html;
 pub mod junit;

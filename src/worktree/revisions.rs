@@ -65,6 +65,16 @@ impl Worktree {
         Ok(ids.iter().map(|id| id.map(|id| !outside.contains_str(id))).collect())
     }
 
+    /// Whether a file, given from the root, was added on another branch or in a stash, and not here.
+    pub fn is_set_aside(&self, path: &str) -> bool {
+        let Some(git) = &self.git else { return false };
+        let path = self.below_top(path);
+        let words = "--literal-pathspecs rev-list -n1 --full-history --all --not HEAD --";
+        let arguments: Vec<&OsStr> =
+            words.split(' ').map(OsStr::new).chain([OsStr::from_bytes(&path)]).collect();
+        git.ask(&arguments).is_ok_and(|commit| commit.is_some_and(|commit| !commit.is_empty()))
+    }
+
     /// The ids under which git would store these bytes: as they are, and with its line ends.
     pub fn blob_ids(&self, bytes: &[u8]) -> Vec<String> {
         let mut ids =

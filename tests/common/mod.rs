@@ -1,5 +1,7 @@
 //! A throwaway project with its own home, git config and key.
 
+pub mod feature;
+
 use std::{
     fmt, fs,
     io::Write,

@@ -1,0 +1,42 @@
+//! `harness new`.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::{Reply, Session, input, step};
+use crate::{
+    feature::{Feature, ImportedPrd},
+    model::{Result, TASKS_DIR},
+    report,
+};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  harness new order-export\n  harness new order-export --prd export.md"
+)]
+pub struct Args {
+    /// A name for the feature and its folder
+    feature: String,
+    /// Import the user's own PRD. Its wording stays as it is
+    #[arg(long, value_name = "FILE")]
+    prd: Option<PathBuf>,
+}
+
+pub fn read_prd(path: &Path) -> Result<ImportedPrd> {
+    let name = path.file_name().filter(|name| *name != "-").map(|name| name.to_string_lossy());
+    Ok(ImportedPrd {
+        file_name: name.unwrap_or("prd.md".into()).into(),
+        text: input::read_text(path)?,
+    })
+}
+
+pub fn run(args: Args, session: &Session) -> Result<Reply> {
+    let project = session.project()?;
+    let prd = args.prd.as_deref().map(read_prd).transpose()?;
+    let feature = Feature::start(&project, &args.feature, prd)?;
+    let (path, numbering) = (format!("{TASKS_DIR}/{}", feature.name()), feature.numbering());
+    let mut lines = vec![format!("started {path}")];
+    lines.extend(numbering.iter().map(report::feature::numbering));
+    step::reply(&feature, json!({"path": path, "prd": numbering}), &lines.join("\n"))
+}

@@ -1,0 +1,19 @@
+//! How every feature command ends its reply: with the phase, and the step that is due.
+
+use serde::Serialize;
+
+use super::Reply;
+use crate::{feature::Feature, model::Result, report};
+
+pub fn reply(feature: &Feature, fields: impl Serialize, text: &str) -> Result<Reply> {
+    append(Reply::new(fields, text), feature)
+}
+
+pub fn append(reply: Reply, feature: &Feature) -> Result<Reply> {
+    let step = feature.next()?;
+    Ok(reply
+        .with_line(&report::feature::step(&step))
+        .with_field("feature", feature.name())
+        .with_field("phase", feature.phase())
+        .with_field("next", step))
+}

@@ -1,0 +1,15 @@
+//! The feature workflow.
+
+mod clarify;
+mod contract;
+mod evaluation;
+mod history;
+mod overview;
+mod tasks;
+
+use crate::common::feature::FOLDER;
+
+/// The path of one of the feature's files.
+fn file(name: &str) -> String {
+    format!("{FOLDER}/{name}")
+}
