@@ -42,7 +42,8 @@ pub fn create_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     sync_folder(folder_of(path))
 }
 
-fn stage(path: &Path, bytes: &[u8], mode: u32) -> io::Result<NamedTempFile> {
+/// A temporary file beside `path`, to be persisted there.
+pub fn stage(path: &Path, bytes: &[u8], mode: u32) -> io::Result<NamedTempFile> {
     let folder = folder_of(path);
     create_folders(folder)?;
     let mut temp = tempfile::Builder::new()

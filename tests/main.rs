@@ -1,7 +1,11 @@
 //! One integration-test binary, a file per topic. Every test drives the real `harness`.
 
+mod bundle;
+mod ci;
 mod common;
 mod features;
+mod hook;
 mod init;
 mod install;
 mod keys;
+mod reports;

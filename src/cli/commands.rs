@@ -70,6 +70,15 @@ pub enum Command {
     /// Remove what `install` added, and nothing else
     #[command(after_help = "Example:\n  harness uninstall cursor")]
     Uninstall(super::install::Args),
+    /// Answer a coding agent's hook, with its JSON on stdin
+    #[command(subcommand)]
+    Hook(super::hook::Command),
+    /// Carry evidence to another machine, and judge it there
+    #[command(subcommand)]
+    Bundle(super::bundle::Command),
+    /// Print the JSON Schema of harness.toml
+    #[command(after_help = "Example:\n  harness schema > harness.schema.json")]
+    Schema,
     /// Print the completion script for a shell
     Completions(super::completions::Args),
     /// Show the signing key, or trust another
@@ -104,6 +113,9 @@ impl Command {
             Self::Overview(command) => super::overview::run(command, session),
             Self::Install(args) => super::install::install(args, session),
             Self::Uninstall(args) => super::install::uninstall(args, session),
+            Self::Hook(command) => Ok(super::hook::run(command, session)),
+            Self::Bundle(command) => super::bundle::run(command, session),
+            Self::Schema => Ok(super::schema::run(session)),
             Self::Completions(args) => Ok(super::completions::run(args, session)),
             Self::Key(command) => super::key::run(command, session),
         }

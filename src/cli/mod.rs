@@ -1,6 +1,7 @@
 //! The command line. Each command has a file that parses, calls and renders.
 
 mod audit;
+mod bundle;
 mod clarify;
 mod clarify_done;
 mod commands;
@@ -9,6 +10,7 @@ mod eval;
 mod excuse;
 mod exit;
 mod flaky;
+mod hook;
 mod init;
 mod input;
 mod install;
@@ -17,6 +19,7 @@ mod key;
 mod log;
 mod new;
 mod next;
+mod output;
 mod overview;
 mod packet;
 mod progress;
@@ -27,7 +30,9 @@ mod remediate_done;
 mod replan;
 mod reply;
 mod report;
+mod report_flags;
 mod resume;
+mod schema;
 mod session;
 mod show;
 mod status;
@@ -63,7 +68,11 @@ pub unsafe fn main() -> ExitCode {
         Ok(cli) => cli.command.run(&session).unwrap_or_else(Reply::from),
         Err(error) => unparsed(&error),
     };
-    ExitCode::from(reply.emit(json, &session.redactor))
+    let code = reply.emit(json, &session.redactor);
+    // Agent hosts take exit 2 from a hook as an order to block.
+    let is_hook =
+        arguments.iter().skip(1).find(|word| *word != "--json").is_some_and(|word| word == "hook");
+    ExitCode::from(if is_hook && code == exit::USAGE { exit::REFUSED } else { code })
 }
 
 /// Help, the version, or wrong usage.

@@ -33,7 +33,15 @@ impl Reply {
 
     /// For output in another program's protocol.
     pub fn verbatim(text: impl Into<String>) -> Self {
-        Self { verbatim: true, ..Self::new((), text) }
+        Self::new((), "").with_verbatim(text)
+    }
+
+    pub fn with_verbatim(self, text: impl Into<String>) -> Self {
+        Self { verbatim: true, text: text.into(), ..self }
+    }
+
+    pub fn error(&self) -> Option<&Error> {
+        self.error.as_ref()
     }
 
     pub fn with_field(mut self, name: &str, value: impl Serialize) -> Self {
@@ -61,9 +69,7 @@ impl Reply {
             hint: redactor.text(&error.hint),
             ..error
         });
-        let written = if self.verbatim {
-            write_line(&mut io::stdout(), &self.text)
-        } else if as_json {
+        let written = if as_json && !self.verbatim {
             let mut object = Map::from_iter([("schema".to_owned(), JSON_SCHEMA.into())]);
             object.extend(self.fields);
             if let Some(Error { code, message, hint, .. }) = masked {
@@ -74,8 +80,9 @@ impl Reply {
             }
             write_line(&mut io::stdout(), &Value::Object(object).to_string())
         } else {
-            let written =
-                write_line(&mut io::stdout(), &terminal::paint(&self.text, Stream::Stdout));
+            let text =
+                if self.verbatim { self.text } else { terminal::paint(&self.text, Stream::Stdout) };
+            let written = write_line(&mut io::stdout(), &text);
             if let Some(Error { message, hint, .. }) = masked {
                 tell(&format!("error: {}\n hint: {hint}", text::printable(&message)));
             }

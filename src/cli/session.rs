@@ -17,6 +17,8 @@ pub struct Session {
     pub json: bool,
     pub keys: KeyOptions,
     pub redactor: Redactor,
+    pub in_github_actions: bool,
+    pub github_summary: Option<PathBuf>,
 }
 
 impl Session {
@@ -26,7 +28,13 @@ impl Session {
         });
         let redactor =
             Redactor::default().with_variables(variables).with_secrets(signing_key.clone());
-        Self { json, keys: KeyOptions { home: home(), signing_key }, redactor }
+        Self {
+            json,
+            keys: KeyOptions { home: home(), signing_key },
+            redactor,
+            in_github_actions: env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true"),
+            github_summary: path_in("GITHUB_STEP_SUMMARY"),
+        }
     }
 
     pub fn cwd(&self) -> Result<PathBuf> {
@@ -52,8 +60,11 @@ impl Session {
     }
 }
 
+fn path_in(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
 fn home() -> Option<PathBuf> {
-    let folder = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let config = || folder("XDG_CONFIG_HOME").or_else(|| Some(env::home_dir()?.join(".config")));
-    std::path::absolute(folder("HARNESS_HOME").or_else(|| Some(config()?.join("harness")))?).ok()
+    let config = || path_in("XDG_CONFIG_HOME").or_else(|| Some(env::home_dir()?.join(".config")));
+    std::path::absolute(path_in("HARNESS_HOME").or_else(|| Some(config()?.join("harness")))?).ok()
 }

@@ -1,17 +1,21 @@
 //! `harness status`, and what it shares with `verify`.
 
-use super::{Reply, Session, exit};
+use super::{Reply, Session, exit, report_flags::Reports};
 use crate::{
-    model::{Error, Result, Verdict, text},
+    model::{Assessment, Error, Result, Verdict, text},
     report,
     verify::{self, Judged, Question},
 };
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  harness status\n  harness status --only unit --json")]
+#[command(
+    after_help = "Examples:\n  harness status\n  harness status --only unit --json\n  harness status --html report.html"
+)]
 pub struct Args {
     #[command(flatten)]
     asked: Asked,
+    #[command(flatten)]
+    reports: Reports,
 }
 
 #[derive(clap::Args)]
@@ -34,8 +38,7 @@ impl Asked {
 
     pub fn reply(&self, judged: &Judged) -> Reply {
         let assessment = &judged.assessment;
-        let reply = Reply::new(assessment, report::verdict::render(assessment))
-            .with_exit(exit::of_verdict(assessment.verdict));
+        let reply = verdict_reply(assessment);
         match &self.base {
             Some(base) if !judged.against_base.is_empty() && assessment.verdict != Verdict::Error => reply.with_error(Error::refused(
                 "weakened",
@@ -48,5 +51,13 @@ impl Asked {
 }
 
 pub fn run(args: Args, session: &Session) -> Result<Reply> {
-    Ok(args.asked.reply(&verify::status(&session.project()?, &args.asked.question())?))
+    args.reports.validate(session)?;
+    let project = session.project()?;
+    let judged = verify::status(&project, &args.asked.question())?;
+    Ok(args.reports.publish(args.asked.reply(&judged), &judged.assessment, &project.root, session))
+}
+
+pub fn verdict_reply(assessment: &Assessment) -> Reply {
+    Reply::new(assessment, report::verdict::render(assessment))
+        .with_exit(exit::of_verdict(assessment.verdict))
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Reply, Session, progress, status::Asked};
+use super::{Reply, Session, progress, report_flags::Reports, status::Asked};
 use crate::{
     model::Result,
     verify::{self, LOCK_WAIT, Options},
@@ -10,7 +10,7 @@ use crate::{
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  harness verify\n  harness verify --only unit --once\n  harness verify --if-stale --jobs 4\n  harness verify --base origin/main"
+    after_help = "Examples:\n  harness verify\n  harness verify --only unit --once\n  harness verify --if-stale --jobs 4\n  harness verify --base origin/main --junit junit.xml"
 )]
 pub struct Args {
     /// Run one round. Streaks carry over, so a later call can add the next
@@ -36,9 +36,12 @@ pub struct Args {
     /// How long to wait for another verify in this work tree [default: 10m]
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     wait: Option<Duration>,
+    #[command(flatten)]
+    reports: Reports,
 }
 
 pub fn run(args: Args, session: &Session) -> Result<Reply> {
+    args.reports.validate(session)?;
     let options = Options {
         question: args.asked.question(),
         once: args.once,
@@ -50,5 +53,7 @@ pub fn run(args: Args, session: &Session) -> Result<Reply> {
         server_urls: args.server_url,
         wait: args.wait.unwrap_or(LOCK_WAIT),
     };
-    Ok(args.asked.reply(&verify::run(&session.project()?, &options, &progress::listener())?))
+    let project = session.project()?;
+    let judged = verify::run(&project, &options, &progress::listener())?;
+    Ok(args.reports.publish(args.asked.reply(&judged), &judged.assessment, &project.root, session))
 }

@@ -62,6 +62,13 @@ pub struct Config {
     pub feature: FeatureSettings,
 }
 
+impl Default for Config {
+    /// No checks, so it serves only to open a repository before its config is known.
+    fn default() -> Self {
+        toml::from_str("").expect("every key has a default")
+    }
+}
+
 fn default_stable_passes() -> u32 {
     2
 }

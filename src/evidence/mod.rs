@@ -2,6 +2,7 @@
 
 pub mod artifacts;
 pub mod audit;
+pub mod bundle;
 mod chain;
 pub mod done;
 pub mod envelope;

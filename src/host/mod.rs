@@ -3,6 +3,7 @@
 mod agent;
 mod changes;
 mod ci;
+pub mod hook;
 pub mod init;
 mod settings;
 
@@ -13,10 +14,7 @@ pub use changes::{Changes, Overwrite};
 pub use ci::Ci;
 use minijinja::{AutoEscape, Environment, syntax::SyntaxConfig};
 
-use crate::{
-    model::{Error, Result},
-    process,
-};
+use crate::{model::Error, process};
 
 /// For templates of plain text files, in which nothing is escaped.
 fn templates() -> Environment<'static> {

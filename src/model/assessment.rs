@@ -26,6 +26,28 @@ pub struct Assessment {
     pub next: Next,
 }
 
+impl Assessment {
+    /// With no evidence yet.
+    pub fn of(content: String, head: Option<String>) -> Self {
+        Self {
+            verdict: Verdict::Missing,
+            scope: None,
+            head,
+            dirty: false,
+            content,
+            changed: Vec::new(),
+            checks: Vec::new(),
+            findings: Vec::new(),
+            waivers: Vec::new(),
+            problems: Vec::new(),
+            notes: Vec::new(),
+            signers: Vec::new(),
+            claim: String::new(),
+            next: Next::none(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct CheckReport {
     pub name: String,
@@ -104,7 +126,7 @@ pub struct ArtifactRef {
 }
 
 /// One way in which the checks demand less than they did.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     pub id: String,
     pub message: String,

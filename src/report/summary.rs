@@ -82,6 +82,7 @@ pub fn caveats(check: &CheckReport) -> Vec<String> {
         (earlier > 0).then(|| {
             format!("failed {} before on this content", text::plural(earlier.into(), "time"))
         }),
+        check.carries_penalty.then(|| "failed before, and passed, on earlier content".to_owned()),
         check.excused.as_ref().map(|reason| format!("failures excused: {reason}")),
         check.latest.external.as_ref().map(|url| format!("external server {url}")),
         listed("covers only", &check.inputs),

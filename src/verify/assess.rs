@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Project, Question, baseline::Base, target::Target, weakened};
 use crate::{
     evidence::{self, Ledger, Loaded, Standing},
-    model::{Assessment, CheckReport, Next, Result, RunReport, Status, Verdict, text},
+    model::{Assessment, CheckReport, Result, RunReport, Status, text},
     verdict,
     worktree::Snapshot,
 };
@@ -50,20 +50,10 @@ impl Case<'_> {
         let asked = self.targets.iter().filter(|target| target.is_asked);
         let is_partial = self.targets.iter().any(|target| !target.is_asked);
         let assessment = Assessment {
-            verdict: Verdict::Missing,
             scope: is_partial.then(|| asked.map(|target| target.name().to_owned()).collect()),
-            head: snapshot.head.commit.clone(),
             dirty: self.project.worktree.is_dirty(&snapshot)?,
-            content: snapshot.content.clone(),
-            changed: Vec::new(),
-            checks: Vec::new(),
-            findings: Vec::new(),
-            waivers: Vec::new(),
-            problems: Vec::new(),
             notes: self.notes.clone(),
-            signers: Vec::new(),
-            claim: String::new(),
-            next: Next::none(),
+            ..Assessment::of(snapshot.content.clone(), snapshot.head.commit.clone())
         };
         let mut judged = Judged {
             assessment,
@@ -185,20 +175,13 @@ fn report(target: &Target, standing: &Standing, required: u32, runs: &[Loaded]) 
         ..RunReport::absent(Status::Interrupted)
     }));
     let absent = if standing.last_tree.is_some() { Status::Stale } else { Status::Missing };
-    let texts = |key| target.declaration.texts(key).into_iter().map(str::to_owned).collect();
     CheckReport {
-        name: target.name().to_owned(),
-        kind: target.check.kind(),
-        subject: target.declaration.subject(),
-        latest: runs.last().cloned().unwrap_or_else(|| RunReport::absent(absent)),
         streak: standing.tally.streak,
         required,
         failures: standing.tally.failures,
         carries_penalty: required
             > standing.tally.required(target.stable_passes, Default::default()),
-        inputs: texts("inputs"),
-        allow: texts("allow"),
         excused: standing.tally.excused.clone(),
-        runs,
+        ..target.report(runs, absent)
     }
 }

@@ -2,6 +2,7 @@
 
 mod assess;
 mod baseline;
+pub mod bundles;
 mod event;
 mod excuse;
 mod failing;

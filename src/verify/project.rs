@@ -9,7 +9,7 @@ use super::{Event, Listener};
 use crate::{
     config::{self, Config},
     evidence::{KeyOptions, Keyring, Ledger, Recorder, WriteLock},
-    model::{CONFIG_FILE, Error, Policy, Result},
+    model::{CONFIG_FILE, Error, Policy, Result, text},
     process::Interrupt,
     redact::Redactor,
     worktree::{Snapshot, Worktree},
@@ -35,6 +35,51 @@ impl Project {
     pub fn open(start: &Path, keys: KeyOptions, redactor: Redactor) -> Result<Self> {
         let root = config::find_root(start)?;
         let config_bytes = config::read(&root)?;
+        Self::with_config(root, config_bytes, keys, redactor)
+    }
+
+    /// With the config of a commit in place of the work tree's, and that commit's full id.
+    pub fn at_commit(
+        start: &Path,
+        revision: &str,
+        keys: KeyOptions,
+        redactor: Redactor,
+    ) -> Result<(Self, String)> {
+        let root = config::find_root(start)?;
+        let repository = Worktree::open(&root, &Config::default())?;
+        let bad = |cause: &str, hint| {
+            Error::refused(
+                "bad-commit",
+                format!("\"{}\" {cause}", text::shorten(revision, 80)),
+                hint,
+            )
+        };
+        let commit = repository.resolve_commit(revision)?;
+        let commit = commit.ok_or_else(|| {
+            bad(
+                "names no commit in this repository",
+                "run this in a clone, and fetch that commit first",
+            )
+        })?;
+        let config = repository
+            .blobs(&[&format!("{commit}:{}{CONFIG_FILE}", repository.place())])?
+            .pop()
+            .flatten();
+        let config = config.ok_or_else(|| {
+            bad(
+                &format!("has no {CONFIG_FILE} in this folder"),
+                "name a commit that has it, with --sha",
+            )
+        })?;
+        Ok((Self::with_config(root, config, keys, redactor)?, commit))
+    }
+
+    fn with_config(
+        root: PathBuf,
+        config_bytes: Vec<u8>,
+        keys: KeyOptions,
+        redactor: Redactor,
+    ) -> Result<Self> {
         let config = Config::parse(&config_bytes)?;
         let worktree = Worktree::open(&root, &config)?;
         Ok(Self {

@@ -3,7 +3,7 @@
 use super::Project;
 use crate::{
     config::Check,
-    model::{Declaration, Error, Result, text},
+    model::{CheckReport, Declaration, Error, Result, RunReport, Status, text},
     worktree::{Scope, Snapshot},
 };
 
@@ -29,6 +29,25 @@ pub(super) struct Target<'a> {
 impl<'a> Target<'a> {
     pub fn name(&self) -> &'a str {
         self.check.name()
+    }
+
+    /// With no streak yet. `absent` is the status where there are no runs.
+    pub fn report(&self, runs: Vec<RunReport>, absent: Status) -> CheckReport {
+        let texts = |key| self.declaration.texts(key).into_iter().map(str::to_owned).collect();
+        CheckReport {
+            name: self.name().to_owned(),
+            kind: self.check.kind(),
+            subject: self.declaration.subject(),
+            latest: runs.last().cloned().unwrap_or_else(|| RunReport::absent(absent)),
+            streak: 0,
+            required: self.stable_passes,
+            failures: 0,
+            carries_penalty: false,
+            inputs: texts("inputs"),
+            allow: texts("allow"),
+            excused: None,
+            runs,
+        }
     }
 }
 

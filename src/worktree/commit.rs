@@ -47,6 +47,13 @@ impl Worktree {
     pub fn uncommitted(&self, snapshot: &Snapshot, commit: &str) -> Result<Vec<String>> {
         let mut committed = Vec::new();
         self.list_commit(b"", commit, snapshot, &mut committed)?;
+        let is_output = |file: &Committed| {
+            snapshot
+                .outputs
+                .iter()
+                .any(|output| output.path == file.path && output.hashes.blob == file.blob)
+        };
+        committed.retain(|file| !is_output(file));
         committed.sort_by(|a, b| a.path.cmp(&b.path));
         let mut differing: Vec<&[u8]> = Vec::new();
         let mut doubtful: BTreeMap<&[u8], Vec<(&Committed, Option<&Entry>)>> = BTreeMap::new();

@@ -6,10 +6,12 @@ mod git;
 mod inspect;
 mod listing;
 mod mentions;
+mod outputs;
 mod revisions;
 mod rules;
 mod scan;
 mod snapshot;
+mod tree;
 
 use std::{
     ffi::OsStr,
@@ -17,6 +19,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+pub use outputs::note_output;
 pub use revisions::Head;
 pub use snapshot::{Change, Scope, Snapshot};
 

@@ -83,12 +83,15 @@ impl Worktree {
         ids
     }
 
-    /// For each id, the blob's bytes if git has it.
+    /// For each id or `COMMIT:PATH`, the blob's bytes if git has it.
     pub fn blobs(&self, ids: &[&str]) -> Result<Vec<Option<Vec<u8>>>> {
         let Some(git) = self.git.as_ref().filter(|_| !ids.is_empty()) else {
             return Ok(vec![None; ids.len()]);
         };
-        let output = git.feed(&["cat-file", "--batch=%(objectsize)"], Some(lines(ids.iter())))?;
+        let output = git.feed(
+            &["cat-file", "--batch=%(objectsize)", "--follow-symlinks"],
+            Some(lines(ids.iter())),
+        )?;
         let mut rest = &output[..];
         let mut next = || {
             let (header, tail) = rest.split_once_str("\n")?;

@@ -71,6 +71,7 @@ impl Worktree {
         if reread * 100 > snapshot.entries.len() || reread_bytes > REREAD_BYTES {
             self.keep(|folder| cache::save(folder, &snapshot.entries, self.format));
         }
+        self.set_outputs_aside(&mut snapshot);
         self.follow_linked_config(&mut snapshot)?;
         Ok(snapshot.sealed())
     }

@@ -73,6 +73,8 @@ pub struct Snapshot {
     pub(super) folders: Vec<Vec<u8>>,
     /// Tracked files that are absent and flagged `skip-worktree`.
     pub(super) skipped: Vec<Vec<u8>>,
+    /// Reports and bundles that harness wrote, which are not content.
+    pub(super) outputs: Vec<Entry>,
 }
 
 /// The files that one check's evidence is about.
@@ -84,7 +86,7 @@ pub struct Scope {
 }
 
 impl Scope {
-    fn covers(&self, path: &[u8]) -> bool {
+    pub(super) fn covers(&self, path: &[u8]) -> bool {
         self.inputs.as_ref().is_none_or(|inputs| inputs.matches(OsStr::from_bytes(path)))
             || path == self.config
             || path.starts_with(&self.baselines)
@@ -106,6 +108,7 @@ impl Snapshot {
             entries: Vec::new(),
             folders: Vec::new(),
             skipped: Vec::new(),
+            outputs: Vec::new(),
         }
     }
 

@@ -1,0 +1,115 @@
+//! The stored form of a bundle's two statements. Fields may be added, with a default.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    evidence::{
+        envelope::{Predicate, Subject},
+        receipt::Link,
+    },
+    model::{Assessment, CONFIG_FILE, CheckReport, Finding, Status, Verdict, Waiver},
+    verdict,
+};
+
+pub const MANIFEST: &str = "manifest.intoto.jsonl";
+pub const TEST_RESULT: &str = "test-result.intoto.jsonl";
+
+#[derive(Serialize, Deserialize)]
+pub struct Manifest {
+    #[serde(flatten)]
+    pub origin: Origin,
+    pub content: String,
+    pub checks: Vec<Packed>,
+    pub findings: Vec<Finding>,
+    pub waivers: Vec<Waiver>,
+    /// Where the signing key came from.
+    pub key_source: String,
+    /// The BLAKE3 of every other file in the bundle.
+    pub files: BTreeMap<String, String>,
+    pub created: String,
+    pub harness: String,
+}
+
+impl Predicate for Manifest {
+    const TYPE: &'static str = "urn:harness:bundle:v1";
+}
+
+/// The commit that held the content.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Origin {
+    pub commit: String,
+    /// Git's id of its tree.
+    pub tree: String,
+    /// The digest of its files that are content.
+    pub committed: String,
+}
+
+/// One check's evidence.
+#[derive(Serialize, Deserialize)]
+pub struct Packed {
+    pub name: String,
+    /// The content hash of the check's own files.
+    pub content: String,
+    /// The digest of the same files as committed.
+    pub committed: String,
+    /// Every run and excuse on that content, oldest first.
+    pub receipts: Vec<Link>,
+    /// A later run was killed, and has no receipt yet.
+    pub interrupted: bool,
+    /// The failures that raise its requirement, also those carried over from earlier content.
+    pub penalty: u32,
+}
+
+impl Manifest {
+    pub fn subjects(&self) -> Vec<Subject> {
+        let Origin { commit, tree, .. } = &self.origin;
+        vec![
+            Subject::commit(commit),
+            Subject::new("tree", "gitTree", tree),
+            Subject::content(&self.content),
+        ]
+    }
+}
+
+/// in-toto's own summary of a test run, for policy engines. Each check is one of its tests.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TestResult {
+    result: String,
+    configuration: Vec<Subject>,
+    passed_tests: Vec<String>,
+    warned_tests: Vec<String>,
+    failed_tests: Vec<String>,
+}
+
+impl Predicate for TestResult {
+    const TYPE: &'static str = "https://in-toto.io/attestation/test-result/v0.1";
+}
+
+impl TestResult {
+    /// A check that was left to another job is a warning. One that ran and is not stable has failed.
+    pub fn of(assessment: &Assessment, config_blob: &str) -> Self {
+        let names = |checks: Vec<&CheckReport>| checks.iter().map(|one| one.name.clone()).collect();
+        let (elsewhere, ran): (Vec<_>, Vec<_>) = assessment
+            .checks
+            .iter()
+            .partition(|check| matches!(check.latest.status, Status::Stale | Status::Missing));
+        let (passed, failed): (Vec<_>, Vec<_>) = ran.into_iter().partition(|check| {
+            verdict::of_check(check.latest.status, check.streak, check.required) == Verdict::Stable
+        });
+        let result = match (&failed[..], &elsewhere[..]) {
+            ([], []) => "PASSED",
+            ([], _) => "WARNED",
+            _ => "FAILED",
+        };
+        Self {
+            result: result.into(),
+            configuration: vec![Subject::new(CONFIG_FILE, "gitBlob", config_blob)],
+            passed_tests: names(passed),
+            warned_tests: names(elsewhere),
+            failed_tests: names(failed),
+        }
+    }
+}

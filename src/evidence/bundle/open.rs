@@ -1,0 +1,156 @@
+//! Checks a bundle: its signatures, and that it holds exactly the files that were signed.
+
+use std::{collections::BTreeMap, io::Read};
+
+use super::{
+    archive::{self, File},
+    manifest::{MANIFEST, Manifest, Packed},
+};
+use crate::{
+    evidence::{
+        Loaded, PublicKey,
+        envelope::{self, Predicate},
+        receipt::{Entry, Link, Receipt, Run},
+    },
+    model::{Details, role},
+};
+
+pub type Trusts<'a> = &'a dyn Fn(&PublicKey) -> bool;
+
+pub struct Bundle {
+    pub manifest: Manifest,
+    pub lines: Vec<Line>,
+    /// Those of each check's latest run, by their BLAKE3.
+    pub pictures: BTreeMap<String, Vec<u8>>,
+}
+
+/// What one ledger saw of one check on one content.
+pub struct Line {
+    pub check: String,
+    pub committed: String,
+    pub(super) links: Vec<Link>,
+    pub(super) events: Vec<Event>,
+    pub(super) interrupted: bool,
+    pub(super) penalty: u32,
+}
+
+pub(super) enum Event {
+    Run(Box<Loaded>),
+    Excuse(String),
+}
+
+struct Contents<'a> {
+    files: BTreeMap<String, File>,
+    trusts: Trusts<'a>,
+}
+
+/// The error finishes the sentence "FILE …".
+pub fn open(source: impl Read, trusts: Trusts) -> Result<Bundle, String> {
+    let files =
+        archive::read(source).map_err(|cause| format!("is not a readable bundle: {cause}"))?;
+    let mut contents = Contents { files, trusts };
+    let manifest: Manifest = contents.signed(MANIFEST)?;
+    contents.files.remove(MANIFEST);
+    if let Some(extra) = contents.files.keys().find(|name| !manifest.files.contains_key(*name)) {
+        return Err(format!("holds {extra}, which was added after it was signed"));
+    }
+    manifest.files.iter().try_for_each(|(name, hash)| contents.require(name, hash))?;
+    let lines: Vec<Line> =
+        manifest.checks.iter().map(|packed| contents.line(packed)).collect::<Result<_, _>>()?;
+    let latest = lines.iter().filter_map(|line| line.runs().last());
+    let pictures =
+        latest.flat_map(|run| &run.artifacts).filter(|artifact| artifact.path.ends_with(".png"));
+    let pictures = pictures
+        .filter_map(|picture| {
+            Some((picture.blake3.clone(), contents.files.remove(&picture.path)?.bytes?))
+        })
+        .collect();
+    Ok(Bundle { manifest, lines, pictures })
+}
+
+impl Line {
+    pub(super) fn runs(&self) -> impl Iterator<Item = &Loaded> {
+        self.events.iter().filter_map(|event| match event {
+            Event::Run(run) => Some(&**run),
+            Event::Excuse(_) => None,
+        })
+    }
+}
+
+impl Contents<'_> {
+    fn require(&self, name: &str, hash: &str) -> Result<(), String> {
+        match self.files.get(name) {
+            None => Err(format!("lacks {name}")),
+            Some(file) if file.blake3 != hash => {
+                Err(format!("holds {name}, which was changed after it was signed"))
+            }
+            Some(_) => Ok(()),
+        }
+    }
+
+    fn bytes(&self, name: &str) -> Result<&[u8], String> {
+        let file = self.files.get(name).ok_or_else(|| format!("lacks {name}"))?;
+        file.bytes.as_deref().ok_or_else(|| format!("holds {name}, which is too large to read"))
+    }
+
+    fn signed<P: Predicate>(&self, name: &str) -> Result<P, String> {
+        let signed = envelope::open::<P>(self.bytes(name)?)
+            .map_err(|cause| format!("holds {name}, which {cause}"))?;
+        if !(self.trusts)(&signed.signer) {
+            return Err(format!("is signed by key {}, which no --key names", signed.signer.id()));
+        }
+        Ok(signed.predicate)
+    }
+
+    fn line(&self, packed: &Packed) -> Result<Line, String> {
+        let event = |link: &Link| {
+            self.require(&link.path(), &link.hash)?;
+            let Receipt { entry, .. } = self.signed(&link.path())?;
+            match entry {
+                _ if !entry.is_about(&packed.name, &packed.content) => None,
+                Entry::Run(run) => Some(Event::Run(Box::new(self.load(link, *run)?))),
+                Entry::Excuse(excuse) => Some(Event::Excuse(excuse.reason)),
+                _ => None,
+            }
+            .ok_or_else(|| {
+                format!("holds {}, which is about another check or content", link.path())
+            })
+        };
+        Ok(Line {
+            check: packed.name.clone(),
+            committed: packed.committed.clone(),
+            links: packed.receipts.clone(),
+            events: packed.receipts.iter().map(event).collect::<Result<_, _>>()?,
+            interrupted: packed.interrupted,
+            penalty: packed.penalty,
+        })
+    }
+
+    /// Artifacts of old or pruned runs are not packed, but the details always are.
+    fn load(&self, link: &Link, run: Run) -> Result<Loaded, String> {
+        let mut artifacts = run.artifacts.clone();
+        artifacts
+            .retain(|artifact| !artifact.is_prunable() || self.files.contains_key(&artifact.path));
+        artifacts.iter().try_for_each(|artifact| self.require(&artifact.path, &artifact.blake3))?;
+        let details = artifacts.iter().find(|artifact| artifact.role == role::DETAILS);
+        let details = details.and_then(|artifact| {
+            serde_json::from_slice::<Details>(self.bytes(&artifact.path).ok()?).ok()
+        });
+        Ok(Loaded { link: link.clone(), run, details: details.unwrap_or_default(), artifacts })
+    }
+}
+
+impl Entry {
+    /// Whether it bears on this check's standing on this content.
+    pub(super) fn is_about(&self, check: &str, content: &str) -> bool {
+        match self {
+            Self::Run(run) => {
+                let left_it = run.status == crate::model::Status::Void
+                    && run.content_after.as_deref() == Some(content);
+                run.start.check.name == check && (run.start.content == content || left_it)
+            }
+            Self::Excuse(excuse) => excuse.check == check && excuse.content == content,
+            Self::Prune(_) | Self::Reset(_) => false,
+        }
+    }
+}
