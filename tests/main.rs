@@ -4,6 +4,7 @@ mod bundle;
 mod ci;
 mod common;
 mod features;
+mod gates;
 mod hook;
 mod init;
 mod install;

@@ -16,9 +16,9 @@ use crate::{
 };
 
 /// Output up to this size is kept whole.
-const LIMIT: u64 = 64 << 20;
+pub const LIMIT: u64 = 64 << 20;
 /// What is kept of each end of a longer output.
-const END: usize = 4 << 20;
+pub const END: usize = 4 << 20;
 
 pub struct Log {
     path: PathBuf,

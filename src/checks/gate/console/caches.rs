@@ -2,7 +2,7 @@
 
 use super::super::tally::Replay;
 
-pub const MARKERS: &[&str] = &["cache hit", " cache]", "the cache", "(cached)"];
+pub const MARKERS: &[&str] = &["cache hit", " cache]", "the cache", "(cached)", "FULL TURBO"];
 
 const TURBOREPO: Replay = Replay {
     cache: "Turborepo",
@@ -19,6 +19,7 @@ pub struct Caches {
     replaying: Option<Replay>,
     /// The task that a line of its own has announced.
     announced_tests: bool,
+    asked_for_tests: bool,
     pub replayed: Option<Replay>,
 }
 
@@ -38,9 +39,14 @@ impl Caches {
             if task.split_whitespace().next().is_some_and(runs_tests) {
                 self.tests_were_counted();
             }
+        } else if let Some(tasks) = line.strip_prefix("• Running ") {
+            self.asked_for_tests = tasks.split(" in ").next().is_some_and(names_tests);
+        } else if line.ends_with(">>> FULL TURBO") && self.asked_for_tests {
+            // Every task came from the cache, even if their logs are hidden.
+            self.replayed = Some(TURBOREPO);
         } else if line.starts_with("Tasks: ") || line.starts_with("NX ") {
             self.replaying = None;
-        } else if line.starts_with(['/', '@']) && line.contains("(cached) PASSED") {
+        } else if is_cached_by_bazel(line) {
             self.replayed = Some(BAZEL);
         }
     }
@@ -48,6 +54,17 @@ impl Caches {
     pub fn tests_were_counted(&mut self) {
         self.replayed = self.replayed.or(self.replaying);
     }
+}
+
+/// A target's result, or `Executed 1 out of 3 tests: 3 tests pass.`
+fn is_cached_by_bazel(line: &str) -> bool {
+    let some_did_not_run = || {
+        let (ran, rest) = line.strip_prefix("Executed ")?.split_once(" out of ")?;
+        let (all, rest) = rest.split_once(" test")?;
+        Some(ran != all && (rest.ends_with(" pass.") || rest.ends_with(" passes.")))
+    };
+    (line.starts_with(['/', '@']) && line.contains("(cached) PASSED"))
+        || some_did_not_run() == Some(true)
 }
 
 /// What follows `> nx run`, which under GitHub Actions starts a group.
@@ -59,8 +76,11 @@ fn nx_task(line: &str) -> Option<&str> {
 
 /// `project:target`, where only the target counts.
 fn runs_tests(task: &str) -> bool {
-    let target = task.split_once(':').map_or("", |(_, target)| target);
+    task.split_once(':').is_some_and(|(_, target)| names_tests(target))
+}
+
+fn names_tests(target: &str) -> bool {
     let mut words = target.split(|c: char| !c.is_ascii_alphanumeric());
-    !target.starts_with("build")
+    (!target.starts_with("build") || target.contains(", "))
         && words.any(|word| ["test", "tests", "e2e", "spec", "vitest", "jest"].contains(&word))
 }

@@ -94,7 +94,7 @@ impl Lanes {
         let mut tally = self.unlabelled.finish();
         for (label, lane) in self.labelled {
             let mut of_task = lane.finish();
-            of_task.names.qualify(&label, &self.budget);
+            of_task.names.qualify(label.trim_end_matches([':', '|', ' ']), &self.budget);
             of_task.labels.extend((!of_task.runners.is_empty()).then_some(label));
             tally.add(of_task);
         }

@@ -40,11 +40,12 @@ impl Passage {
 
     /// The heading and the weightiest lines, in their own order.
     pub fn best(self, most: usize) -> impl Iterator<Item = String> {
-        let mut previous = 0;
+        // The heading announces a message too.
+        let mut previous = 3;
         let weigh = |(index, line): (usize, String)| {
             // A message often goes on, or only starts, below the line that announces it.
             let own = weight(&line);
-            let weight = own.max(if previous >= 3 { 2 } else { 0 });
+            let weight = own.max(if previous >= 3 { 2 + u8::from(index == 0) } else { 0 });
             previous = own;
             (Reverse(weight), index, line)
         };
@@ -96,7 +97,7 @@ pub fn is_noise(line: &str) -> bool {
     let text = line.trim_start();
     let foreign = ["node_modules/", "node:", "org.junit.", "java.base/", "/rustc/", "ext:"];
     let is_frame = text.starts_with("at ") || text.starts_with("❯ ") || text.ends_with(')');
-    text.chars().all(|mark| " -=_⎯─|^~".contains(mark))
+    text.chars().all(|mark| " -=_⎯─│|^~".contains(mark))
         || (is_frame && foreign.iter().any(|place| text.contains(place)) && !text.contains(": "))
         || text.starts_with("note: run with `RUST_BACKTRACE")
         || text.starts_with("duration_ms:")

@@ -64,7 +64,7 @@ impl<'a> Sections<'a> {
 
     /// Many runners name a failure twice, and explain it once.
     fn keep(&mut self, passage: Passage) {
-        match self.found.iter_mut().find(|known| known.heading == passage.heading) {
+        match self.found.iter_mut().find(|known| known.heading.trim() == passage.heading.trim()) {
             Some(known) if known.len() < passage.len() => *known = passage,
             None if !passage.heading.is_empty() => self.found.push(passage),
             _ => {}

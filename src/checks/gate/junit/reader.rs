@@ -1,6 +1,6 @@
 //! Reads one report as a stream, counting its cases. Totals in headers are often wrong, and unused.
 
-use std::io::Read;
+use std::{error::Error, io::Read};
 
 use quick_xml::{
     Reader,
@@ -45,7 +45,7 @@ impl Reports {
             let text = |text: &[u8]| explained.iter_mut().for_each(|case| case.explain(text));
             reader.get_mut().read_text(text).map_err(|cause| cause.to_string())?;
             buffer.clear();
-            match reader.read_event_into(&mut buffer).map_err(|cause| cause.to_string())? {
+            match reader.read_event_into(&mut buffer).map_err(describe)? {
                 Event::Start(_) if depth == DEEPEST => {
                     return Err(format!("its depth is past the limit of {DEEPEST} elements"));
                 }
@@ -105,6 +105,12 @@ impl Reports {
         }
         open.is_empty()
     }
+}
+
+/// The error's own text gives only its kind.
+fn describe(error: quick_xml::Error) -> String {
+    let cause = error.source().map_or_else(|| error.to_string(), ToString::to_string);
+    text::shorten(&cause, LONGEST_TITLE).into_owned()
 }
 
 fn title(element: &Element) -> Option<&str> {

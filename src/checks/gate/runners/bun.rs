@@ -48,10 +48,12 @@ impl Runner for Bun {
                 _ => self.load_errors = count,
             }
         } else if let Some(rest) = line.strip_prefix("Ran ") {
-            number_of("test", rest)?.1.strip_prefix(" across ")?;
+            let (ran, _) = number_of("test", rest).filter(|it| it.1.starts_with(" across "))?;
             // For an agent, Bun lists only the failures, so an empty list says nothing.
             let is_inflated = (1..self.counts.passed).contains(&self.listed_passes);
-            if is_inflated {
+            if self.counts.passed > ran {
+                return None;
+            } else if is_inflated {
                 record.offer(self.counts);
                 return Some(());
             }
@@ -96,7 +98,7 @@ fn result(line: &str) -> Option<(Outcome, &str)> {
 
 fn figure(line: &str) -> Option<(u64, &str)> {
     let labels = [" pass", " fail", " skip", " todo", " error", " errors", " filtered out"];
-    number(line.strip_prefix(' ')?.trim_start()).filter(|(_, label)| labels.contains(label))
+    number(line.trim_start()).filter(|(_, label)| labels.contains(label))
 }
 
 fn is_recap(line: &str) -> bool {

@@ -15,7 +15,7 @@ pub const KIND: Kind = Kind {
     start: start::<Ctest>,
     cue: |line| {
         let failed = result(line).map(|result| result.outcome == Outcome::Failed);
-        Cue::of(failed == Some(true), failed.is_some() || is_start(line) || summary(line).is_some())
+        Cue::of_verdict(failed, is_start(line) || summary(line).is_some())
     },
 };
 

@@ -25,8 +25,10 @@ struct Deno {
 
 impl Runner for Deno {
     fn read(&mut self, line: &str, record: &mut Record) -> Option<()> {
-        if record.is_open() && line.starts_with("-----") && line.contains("output ") {
-            record.quoting = !line.contains("output end");
+        if line.ends_with(" output end -----") {
+            record.quoting = false;
+        } else if line.starts_with("------- ") && line.ends_with("output -------") {
+            record.quoting = true;
         } else if let Some(figures) = figures(line).filter(|_| !record.quoting) {
             let counts = figures.counts(&["passed"], &["failed"], &["ignored"]);
             record.filtered_out(figures.sum(&["filtered out"]));
@@ -44,7 +46,9 @@ impl Runner for Deno {
             record.found_no_tests();
         } else {
             // Steps are indented, and are not tests.
-            (record.is_open() && !record.quoting && !line.starts_with(' ')).then_some(())?;
+            let is_parallel = line.starts_with("./") && line.contains(" => ");
+            ((record.is_open() || is_parallel) && !record.quoting && !line.starts_with(' '))
+                .then_some(())?;
             let (name, result) = line.rsplit_once(" ... ")?;
             let outcome = match result.split(' ').next()? {
                 "ok" => Outcome::Passed,

@@ -23,6 +23,7 @@ struct Dotnet {
     projects: u64,
     /// The lines so far of a summary that has one per figure.
     long_summary: Option<Counts>,
+    is_certain: bool,
 }
 
 impl Runner for Dotnet {
@@ -46,9 +47,10 @@ impl Runner for Dotnet {
             // It sums up the projects, whose own summaries it replaces.
             self.projects = 0;
             self.finish(counts(&Figures::trailing(figures)), record);
-        } else if line.starts_with("Total tests: ") && record.is_open()
-            || line.starts_with("Test run summary: ")
-        {
+        } else if line.starts_with("Total tests: ") && line.contains(". Passed: ") {
+            self.finish(counts(&Figures::trailing(&line.replace('.', ","))), record);
+        } else if line.starts_with("Total tests: ") || line.starts_with("Test run summary: ") {
+            self.is_certain = line.starts_with("Test run");
             self.long_summary = Some(Counts::default());
         } else if line.starts_with("Test run for ") {
             self.projects += 1;
@@ -73,7 +75,10 @@ impl Runner for Dotnet {
     }
 
     fn end(&mut self, record: &mut Record) {
-        if let Some(counts) = self.long_summary.take() {
+        // Alone, "Total tests:" may be any program's line.
+        let is_told =
+            |counts: &Counts| record.is_open() || *counts != Counts::default() || self.is_certain;
+        if let Some(counts) = self.long_summary.take().filter(is_told) {
             self.finish(counts, record);
         }
     }

@@ -5,13 +5,13 @@ use super::{
     Cue, Kind, Record, Runner,
     outline::Outline,
     start,
-    words::{indented, is_duration, is_hook, number, numbered, without_duration},
+    words::{Figures, indented, is_duration, is_hook, number, numbered, without_duration},
 };
 use crate::model::Counts;
 
 pub const KIND: Kind = Kind {
     name: "mocha",
-    markers: &["0 pass", "✔ ", "✓ ", "during run"],
+    markers: &["0 pass", "✔ ", "✓ ", "during run", "\"stats\""],
     start: start::<Mocha>,
     cue: |line| {
         let is_heading = line.strip_prefix("  ").and_then(numbered).is_some();
@@ -20,16 +20,21 @@ pub const KIND: Kind = Kind {
     },
 };
 
+const LONGEST_STATS: usize = 1024;
+
 #[derive(Default)]
 struct Mocha {
     tree: Tree,
     /// The "passing" line, and those after it so far.
     summary: Option<Counts>,
+    is_cramped: bool,
     /// The failures that are still to be explained below the summary.
     unexplained: u64,
     /// The titles so far of a failure that the tree did not name.
     heading: Option<Outline>,
     names_failures_below: bool,
+    /// The lines so far of the JSON reporter's figures.
+    stats: Option<String>,
 }
 
 #[derive(Default)]
@@ -38,6 +43,7 @@ struct Tree {
     passes: u64,
     failures: u64,
     blank_lines: i32,
+    after_text: bool,
     /// It began as Mocha's does, and nothing but its lines has come since the last tick.
     is_mochas: bool,
     /// Inside an object that a test printed.
@@ -46,7 +52,16 @@ struct Tree {
 
 impl Runner for Mocha {
     fn read(&mut self, line: &str, record: &mut Record) -> Option<()> {
-        if let Some(counts) = &mut self.summary {
+        if line == "  \"stats\": {" {
+            self.stats = Some(String::new());
+        } else if let Some(mut stats) = self.stats.take() {
+            if line.starts_with("    \"") && stats.len() < LONGEST_STATS {
+                stats.push_str(line);
+                self.stats = Some(stats);
+            } else {
+                record.finish(json_counts(&stats)?);
+            }
+        } else if let Some(counts) = &mut self.summary {
             match number(line.trim_start()) {
                 Some((pending, " pending")) => counts.skipped = pending,
                 Some((failing, " failing")) => counts.failed = failing,
@@ -56,6 +71,8 @@ impl Runner for Mocha {
                 self.read(line, record);
             }
         } else if let Some(passed) = passing(line) {
+            // Mocha leaves a blank line above its own.
+            self.is_cramped = self.tree.after_text;
             self.summary = Some(Counts { passed, ..Counts::default() });
         } else if is_load_error(line) {
             record.broke("Mocha could not load a test file");
@@ -78,6 +95,9 @@ impl Mocha {
     fn settle(&mut self, record: &mut Record) {
         let Some(counts) = self.summary.take() else { return };
         let is_real = self.tree.passes >= counts.passed;
+        if self.is_cramped && !is_real && counts.failed == 0 {
+            return;
+        }
         record.report(counts, is_real);
         (self.unexplained, self.names_failures_below) = (counts.failed, self.tree.failures == 0);
         if is_real {
@@ -112,6 +132,7 @@ impl Mocha {
 impl Tree {
     fn read(&mut self, line: &str, record: &mut Record) -> Option<()> {
         let (indent, text) = indented(line);
+        self.after_text = !text.is_empty() && !line.starts_with(['>', '$']);
         if text.is_empty() {
             self.blank_lines = self.blank_lines.saturating_add(1);
             return None;
@@ -170,6 +191,13 @@ fn passing(line: &str) -> Option<u64> {
     let (passed, rest) = number(line.trim_start())?;
     let is_timed = rest.strip_prefix(" passing (")?.strip_suffix(')').is_some_and(is_duration);
     is_timed.then_some(passed)
+}
+
+fn json_counts(stats: &str) -> Option<Counts> {
+    let figures = Figures::trailing(stats);
+    let labels = ["\"passes\"", "\"failures\"", "\"pending\""];
+    let is_mochas = labels.iter().all(|label| figures.has(&[label]));
+    is_mochas.then(|| figures.counts(&labels[..1], &labels[1..2], &labels[2..]))
 }
 
 fn is_load_error(line: &str) -> bool {

@@ -1,5 +1,6 @@
 //! A file per test runner. Each is recognised by its output alone.
 
+mod bats;
 mod bun;
 mod cargo;
 mod ctest;
@@ -32,7 +33,8 @@ pub use words::{count, is_hook, is_script};
 
 pub const CARGO: &str = cargo::KIND.name;
 
-pub const KINDS: [&Kind; 21] = [
+pub const KINDS: [&Kind; 22] = [
+    &bats::KIND,
     &bun::KIND,
     &cargo::KIND,
     &ctest::KIND,
@@ -90,6 +92,13 @@ pub enum Cue {
 }
 
 impl Cue {
+    /// `failed` is `Some` for the line of any result.
+    fn of_verdict(failed: Option<bool>, is_boundary: bool) -> Option<Self> {
+        (failed == Some(true))
+            .then_some(Self::Verdict)
+            .or(Self::of(false, is_boundary || failed.is_some()))
+    }
+
     fn of(is_heading: bool, is_boundary: bool) -> Option<Self> {
         is_heading.then_some(Self::Heading).or(is_boundary.then_some(Self::Boundary))
     }

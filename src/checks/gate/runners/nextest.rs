@@ -13,7 +13,8 @@ pub const KIND: Kind = Kind {
     start: start::<Nextest>,
     cue: |line| {
         let failed = status(line).map(|(status, _)| outcome(status) == Some(Outcome::Failed));
-        Cue::of(failed == Some(true), failed.is_some() || line.starts_with("error: test run"))
+        let ends = ["    Starting ", "error: test run"].iter().any(|start| line.starts_with(start));
+        Cue::of_verdict(failed, ends)
     },
 };
 

@@ -15,7 +15,9 @@ pub const KIND: Kind = Kind {
         Some(_) => Some(Cue::Harmless),
         None => {
             let ends = matches!(line, "--" | "FAILURES!" | "ERRORS!");
-            Cue::of(numbered(line).is_some(), ends)
+            // `--testdox`
+            let is_result = [" ✔ ", " ↩ ", "Time: "].iter().any(|start| line.starts_with(start));
+            Cue::of(numbered(line).is_some() || line.starts_with(" ✘ "), ends || is_result)
         }
     },
 };

@@ -90,6 +90,11 @@ impl Record {
         }
     }
 
+    /// A likelier summary has come. A failure stays on offer.
+    pub fn withdraw_offer(&mut self) {
+        self.offered.take_if(|offered| offered.failed == 0);
+    }
+
     pub fn report(&mut self, counts: Counts, is_borne_out: bool) {
         if is_borne_out { self.finish(counts) } else { self.offer(counts) }
     }

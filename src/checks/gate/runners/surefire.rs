@@ -44,6 +44,11 @@ impl Runner for Surefire {
                 record.broke("the build failed")
             }
             text if text.starts_with("Tests run: ") => self.summary(text, record)?,
+            // `-q` leaves out the "Results:" above them.
+            text @ ("Failures:" | "Errors:") if logged.is_some() => {
+                self.in_results = true;
+                self.result(text, record);
+            }
             text if self.in_results => self.result(text, record),
             text => {
                 let (plugin, rest) = logged.and(text.strip_prefix("--- "))?.split_once(':')?;

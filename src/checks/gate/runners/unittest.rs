@@ -31,6 +31,8 @@ struct Unittest {
     hooks: u64,
     load_errors: u64,
     ran: Option<(u64, bool)>,
+    /// The latest summary lacked the rule that unittest draws above its own.
+    offered_unruled: bool,
 }
 
 impl Runner for Unittest {
@@ -110,6 +112,9 @@ impl Unittest {
         let hooks = self.hooks.min(failed);
         // A test's output can swallow some dots, but a summary that a test printed has hardly any.
         let is_real = is_ruled && (self.results * 2 >= ran || (self.headings > 0 && failed > 0));
+        if std::mem::replace(&mut self.offered_unruled, !is_ruled) && is_ruled {
+            record.withdraw_offer();
+        }
         record.report(out_of(ran + hooks, failed, skipped), is_real);
         if is_real {
             record.outside_tests(hooks + self.load_errors);

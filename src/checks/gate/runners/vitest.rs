@@ -11,6 +11,7 @@ pub const KIND: Kind = Kind {
     name: "vitest",
     markers: &[
         " RUN ", " DEV ", "0 pass", "0 fail", "0 skip", "No test", "no test", "FAIL", "✓ ", "⎯⎯",
+        "0,\"numP",
     ],
     start: start::<Vitest>,
     cue: |line| {
@@ -53,6 +54,9 @@ impl Runner for Vitest {
         }
         if text.starts_with('⎯') && text.contains(" Failed ") {
             self.lists_failed_tests = text.contains(" Failed Tests ");
+        } else if line.starts_with("{\"numTotalTestSuites\":") {
+            // Other reporters may be on as well, and their summary then stands.
+            record.offer(json_counts(line));
         } else if text.starts_with("No test files found") {
             record.found_no_tests();
         } else if let Some(figures) = text.strip_prefix("Test Files  ") {
@@ -117,6 +121,13 @@ impl Vitest {
         record.finish(Counts { flaky: self.retried.min(counts.passed), ..counts });
         *self = Self::default();
     }
+}
+
+/// The figures come first, so they survive in a line that was too long to keep whole.
+fn json_counts(line: &str) -> Counts {
+    let figures = Figures::trailing(line.split('{').nth(1).unwrap_or_default());
+    let skipped = ["\"numPendingTests\"", "\"numTodoTests\""];
+    figures.counts(&["\"numPassedTests\""], &["\"numFailedTests\""], &skipped)
 }
 
 /// Without the duration, the retries, the heap size and the reason for a skip.

@@ -2,10 +2,14 @@
 
 use std::path::Path;
 
+use bstr::ByteSlice;
 use serde_json::Value;
 
 use super::super::{
-    console::LINES_READ_AT_FIRST, fuzz::read_in_pieces, junit::Reports, tally::Tally,
+    console::LINES_READ_AT_FIRST,
+    fuzz::read_in_pieces,
+    junit::Reports,
+    tally::{Tally, sum},
 };
 use crate::model::Counts;
 
@@ -14,6 +18,8 @@ pub struct Sample {
     pub command: String,
     pub bytes: Vec<u8>,
     pub counts: Option<Counts>,
+    /// The cache that replayed the run, where the entry names one.
+    replayed: Option<String>,
 }
 
 /// `folder` starts at the repository.
@@ -26,19 +32,28 @@ pub fn samples(folder: &str) -> Vec<Sample> {
         let file = entry["file"].as_str().unwrap().to_owned();
         let path = folder.join(&file);
         let command = entry["command"].as_str().unwrap_or_default().to_owned();
+        let replayed = entry["replayed"].as_str().map(str::to_owned);
         let (bytes, counts) = (std::fs::read(&path).unwrap(), serde_json::from_value(entry).ok());
-        Sample { file, command, bytes, counts }
+        Sample { file, command, bytes, counts, replayed }
     };
     entries.into_iter().map(sample).collect()
 }
 
 pub fn console_samples() -> Vec<Sample> {
-    samples("fixtures/runners/console")
+    ["console", "variants"]
+        .iter()
+        .flat_map(|it| samples(&format!("fixtures/runners/{it}")))
+        .collect()
 }
 
-/// Without those whose counts come from the runner's silence.
+/// Without those whose counts come from the runner's silence, and those that have labels already.
 fn telling_samples() -> Vec<Sample> {
-    console_samples().into_iter().filter(|it| !it.bytes.trim_ascii().is_empty()).collect()
+    let has_labels =
+        |it: &Sample| ["turbo", "pnpm", "nx"].iter().any(|name| it.file.starts_with(name));
+    console_samples()
+        .into_iter()
+        .filter(|it| !it.bytes.trim_ascii().is_empty() && !has_labels(it))
+        .collect()
 }
 
 #[track_caller]
@@ -69,6 +84,23 @@ fn console_output_gives_its_counts() {
 }
 
 #[test]
+fn a_replay_is_told_from_a_real_run() {
+    for sample in samples("fixtures/runners/variants") {
+        let cache = super::read(&sample.bytes).replay.map(|replay| replay.cache);
+        assert_eq!(cache, sample.replayed.as_deref(), "{}", sample.file);
+    }
+}
+
+#[test]
+fn a_passing_run_raises_no_alarm() {
+    let passing = console_samples().into_iter().filter(|sample| sample.file.contains("-pass"));
+    for sample in passing {
+        let tally = super::read(&sample.bytes);
+        assert_eq!((tally.breakage, tally.unfinished), (None, None), "{}", sample.file);
+    }
+}
+
+#[test]
 fn colour_and_crlf_change_nothing() {
     assert_counts(console_samples(), |it| {
         rewritten(it, |line| format!("\x1b[32m{line}\x1b[0m\r\n"))
@@ -92,6 +124,53 @@ fn a_run_deep_in_a_long_output_is_found() {
     });
 }
 
+/// The outputs that end in good order, with counts.
+fn whole_samples() -> Vec<Sample> {
+    let samples = samples("fixtures/runners/console").into_iter();
+    samples.filter(|it| it.counts.is_some() && !it.bytes.trim_ascii().is_empty()).collect()
+}
+
+fn pairs(join: impl Fn(&[u8], &[u8]) -> Vec<u8>) -> Vec<Sample> {
+    let samples = whole_samples();
+    let runner = |sample: &Sample| sample.file.split("--").next().unwrap().to_owned();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut pairs = Vec::new();
+    for first in &samples {
+        for second in &samples {
+            if runner(first) == runner(second) || random.u8(..20) == 0 {
+                pairs.push(Sample {
+                    file: format!("{} and {}", first.file, second.file),
+                    command: String::new(),
+                    replayed: None,
+                    bytes: join(&first.bytes, &second.bytes),
+                    counts: Some(sum(first.counts.unwrap(), second.counts.unwrap())),
+                });
+            }
+        }
+    }
+    pairs
+}
+
+#[test]
+fn runs_one_after_another_are_summed() {
+    assert_counts(pairs(|first, second| [first, second].concat()), |it| super::read(&it.bytes));
+}
+
+#[test]
+fn labelled_runs_at_the_same_time_are_summed() {
+    let mixed = |first: &[u8], second: &[u8]| {
+        let labelled = |label: &'static str, output: &[u8]| {
+            let line =
+                |(index, line): (usize, &[u8])| (index, [label.as_bytes(), line, b"\n"].concat());
+            output.lines().enumerate().map(line).collect::<Vec<_>>()
+        };
+        let mut lines = [labelled("web:test: ", first), labelled("api:test: ", second)].concat();
+        lines.sort_by_key(|(index, _)| *index);
+        lines.into_iter().flat_map(|(_, line)| line).collect()
+    };
+    assert_counts(pairs(mixed), |it| super::read(&it.bytes));
+}
+
 #[test]
 fn junit_reports_give_their_counts() {
     assert_counts(samples("fixtures/runners/junit"), report);
@@ -104,4 +183,8 @@ fn other_projects_junit_reports_give_their_counts() {
     if Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).exists() {
         assert_counts(samples(folder), report);
     }
+}
+
+pub fn sample(file: &str) -> Sample {
+    console_samples().into_iter().find(|sample| sample.file == file).unwrap()
 }

@@ -107,6 +107,11 @@ impl Pytest {
                 (record.quoting, self.session.is_closing) = (false, true);
             }
             "FAILURES" | "ERRORS" if record.is_open() => self.session.saw_failure = true,
+            // The classic style has no percentages to know its progress by.
+            "FAILURES" if !record.inside_another_run => {
+                record.begin();
+                self.session.saw_failure = true;
+            }
             _ => return None,
         }
         Some(())
@@ -193,6 +198,9 @@ impl Pytest {
             if !record.quoting && counts.failed > 0 {
                 record.tally.count(counts);
             }
+            return;
+        }
+        if record.is_open() && session.saw_failure && counts.failed == 0 && !session.is_closing {
             return;
         }
         // Linters end with lines such as "2 warnings in 0.05s".

@@ -1,0 +1,34 @@
+use super::{super::names::Outcome, corpus::sample, read};
+
+#[test]
+fn a_test_has_one_name_whether_it_passes_or_fails() {
+    for (failing, passing, name) in [
+        ("pytest--q-s-mixed", "pytest--q-ra-pass", "test_m.py::TestK::test_bad"),
+        ("cargo--nocapture-mixed", "cargo--show-output-pass", "m › bad"),
+        ("nextest--no-capture-mixed", "nextest--success-output-final-pass", "m › bad"),
+        ("go--v-cover-mixed", "go--json-bench-benchtime-1x-pass", "example.com/m/a › TestBad"),
+        ("jest--colors-mixed", "jest--coverage-pass", "m.test.js › cart › deep › bad"),
+        ("bun--dots-mixed", "bun--gh-pass", "cart > deep > bad"),
+        ("gradle--mixed", "gradle--ploud-pass", "CartTest > bad"),
+    ] {
+        for (file, outcome) in [(failing, Outcome::Failed), (passing, Outcome::Passed)] {
+            let names = read(sample(&format!("{file}.txt")).bytes).names;
+            assert!(names.of(outcome).contains(&name.to_owned()), "{file}: {names:?}");
+        }
+    }
+}
+
+#[test]
+fn what_is_not_a_test_has_no_name() {
+    for (file, outside) in [
+        ("bun--import-error.txt", 1),
+        ("rspec--import-error.txt", 1),
+        ("jest--import-error.txt", 0),
+    ] {
+        let tally = read(sample(file).bytes);
+        assert_eq!(tally.failures_outside_tests, outside, "{file}");
+        assert!(tally.names.of(Outcome::Failed).is_empty(), "{file}");
+    }
+    let suites = read(sample("node-test--mixed-tap.txt").bytes).names;
+    assert_eq!(suites.of(Outcome::Failed), ["cart › totals", "cart › checkout › throws"]);
+}
