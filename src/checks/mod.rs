@@ -3,11 +3,21 @@
 //! A check that could not run is an observation with status `error`. `Err` is kept for a signal
 //! and for a failure to write artifacts.
 
+mod browser;
 pub mod gate;
+mod http;
+mod output;
+pub mod page;
+mod refusal;
+mod request;
+mod server;
+mod site;
+mod variables;
 mod web;
 
 use std::{path::PathBuf, sync::Arc};
 
+pub use browser::find_browser;
 pub use web::{Web, WebJob};
 
 use crate::{process::Interrupt, redact::Redactor};

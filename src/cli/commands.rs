@@ -26,6 +26,9 @@ pub enum Command {
     TaskDone(super::task_done::Args),
     /// Clear the penalty of a failure that was not the code's fault, on the record
     Excuse(super::excuse::Args),
+    /// Approve the picture that a page must keep
+    #[command(subcommand)]
+    Baseline(super::baseline::Command),
     /// List the receipts, newest first
     Log(super::log::Args),
     /// Show one receipt or done record
@@ -94,6 +97,7 @@ impl Command {
             Self::Status(args) => super::status::run(args, session),
             Self::TaskDone(args) => super::task_done::run(args, session),
             Self::Excuse(args) => super::excuse::run(args, session),
+            Self::Baseline(command) => super::baseline::run(command, session),
             Self::Log(args) => super::log::run(args, session),
             Self::Show(args) => super::show::run(args, session),
             Self::Flaky => super::flaky::run(session),

@@ -1,6 +1,7 @@
 //! The command line. Each command has a file that parses, calls and renders.
 
 mod audit;
+mod baseline;
 mod bundle;
 mod clarify;
 mod clarify_done;

@@ -4,12 +4,15 @@ mod check;
 mod feature;
 mod gate;
 mod globs;
+mod http;
 mod page;
 mod parse;
 mod request;
 mod server;
+mod step;
 mod validate;
 mod values;
+mod viewport;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -18,11 +21,14 @@ pub use check::Check;
 pub use feature::{ClarifyMode, ClarifySettings, FeatureSettings};
 pub use gate::Gate;
 pub use globs::Globs;
+pub use http::Statuses;
 pub use page::Page;
 pub use parse::{find_root, read};
 pub use request::Request;
 pub use server::Server;
+pub use step::{Action, Step};
 pub use values::{Texts, Timeout};
+pub use viewport::Viewport;
 
 /// The checks that must pass before work on this project is called done.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

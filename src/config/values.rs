@@ -118,7 +118,8 @@ impl JsonSchema for Table {
     }
 }
 
-struct Scalar(String);
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Scalar(pub String);
 
 impl<'de> Deserialize<'de> for Scalar {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

@@ -1,5 +1,6 @@
 //! Runs the checks in rounds, and judges the evidence for the present content.
 
+mod approve;
 mod assess;
 mod baseline;
 pub mod bundles;
@@ -16,6 +17,7 @@ mod target;
 mod void;
 mod weakened;
 
+pub use approve::approve;
 pub use assess::{Judged, status};
 pub use event::{Event, Listener};
 pub use excuse::excuse;

@@ -1,0 +1,91 @@
+//! The mouse and the keyboard. Their events are the browser's own, not a script's.
+
+use chromiumoxide::{
+    cdp::browser_protocol::input::{
+        DispatchKeyEventParams, DispatchKeyEventType, DispatchMouseEventParams,
+        DispatchMouseEventType, MouseButton,
+    },
+    keys::{KeyDefinition, USKEYBOARD_LAYOUT},
+};
+
+use super::{Tab, Trouble};
+
+const SHIFT: i64 = 8;
+const MODIFIERS: [(&str, i64); 7] = [
+    ("alt", 1),
+    ("control", 2),
+    ("ctrl", 2),
+    ("meta", 4),
+    ("cmd", 4),
+    ("command", 4),
+    ("shift", SHIFT),
+];
+const OTHER_NAMES: [(&str, &str); 7] = [
+    ("space", " "),
+    ("esc", "Escape"),
+    ("return", "Enter"),
+    ("up", "ArrowUp"),
+    ("down", "ArrowDown"),
+    ("left", "ArrowLeft"),
+    ("right", "ArrowRight"),
+];
+
+/// A key with its modifiers, such as `Control+a`.
+pub struct Chord {
+    key: &'static KeyDefinition,
+    modifiers: i64,
+}
+
+impl Chord {
+    pub fn parse(written: &str) -> Option<Self> {
+        let (mut name, mut modifiers) = (written, 0);
+        while let Some((first, rest)) = name.split_once('+').filter(|(first, _)| !first.is_empty())
+        {
+            modifiers |= MODIFIERS.iter().find(|(known, _)| known.eq_ignore_ascii_case(first))?.1;
+            name = rest;
+        }
+        let name = OTHER_NAMES
+            .iter()
+            .find(|(other, _)| other.eq_ignore_ascii_case(name))
+            .map_or(name, |known| known.1);
+        let is_it = |key: &&KeyDefinition| {
+            key.key == name || (name.len() > 1 && key.key.eq_ignore_ascii_case(name))
+        };
+        // The keypad has its own Enter, arrows and digits.
+        let key = USKEYBOARD_LAYOUT
+            .iter()
+            .filter(is_it)
+            .min_by_key(|key| key.code.starts_with("Numpad"))?;
+        Some(Self { key, modifiers })
+    }
+}
+
+impl Tab {
+    pub async fn click(&self, x: f64, y: f64) -> Result<(), Trouble> {
+        self.call(DispatchMouseEventParams::new(DispatchMouseEventType::MouseMoved, x, y)).await?;
+        for kind in [DispatchMouseEventType::MousePressed, DispatchMouseEventType::MouseReleased] {
+            let mut event = DispatchMouseEventParams::new(kind, x, y);
+            (event.button, event.click_count) = (Some(MouseButton::Left), Some(1));
+            self.call(event).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn press(&self, Chord { key, modifiers }: &Chord) -> Result<(), Trouble> {
+        let typed = key
+            .text
+            .or(Some(key.key).filter(|name| name.len() == 1))
+            .filter(|_| modifiers & !SHIFT == 0);
+        for (kind, text) in
+            [(DispatchKeyEventType::KeyDown, typed), (DispatchKeyEventType::KeyUp, None)]
+        {
+            let mut event = DispatchKeyEventParams::new(kind);
+            (event.key, event.code, event.text) =
+                (Some(key.key.into()), Some(key.code.into()), text.map(Into::into));
+            (event.windows_virtual_key_code, event.modifiers) =
+                (Some(key.key_code), Some(*modifiers));
+            self.call(event).await?;
+        }
+        Ok(())
+    }
+}

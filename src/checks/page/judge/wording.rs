@@ -1,0 +1,216 @@
+//! What a short text says. It is one signal among several, and never decides alone.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// Builds one expression from a file with an alternative on each line.
+fn any_of(before: &str, lines: &str, after: &str) -> Regex {
+    let each: Vec<&str> =
+        lines.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
+    Regex::new(&format!("{before}(?:{}){after}", each.join("|"))).expect("the patterns are valid")
+}
+
+macro_rules! patterns {
+    ($($name:ident = ($before:literal, $lines:expr, $after:literal);)*) => {
+        $(static $name: LazyLock<Regex> = LazyLock::new(|| any_of($before, $lines, $after));)*
+    };
+}
+
+patterns! {
+    ERROR = ("^", include_str!("phrases/error.txt"), "$");
+    LOADING = ("^", include_str!("phrases/loading.txt"), "$");
+    UNDER_WAY = ("^", include_str!("phrases/under-way.txt"), "");
+    TRACE = ("(?m)", include_str!("phrases/trace.txt"), "");
+    INTERJECTION = ("^", "w?h?o+ps|uh[ -]oh|oh no|aw|snap|(we're |we are )?sorry|hmm|(很|非常)?抱歉|对不起|哎呀|糟糕|哎哟", "$");
+    STATUS = ("^(?:(?:http|status|error|erreur|fehler|erro|errore|ошибка|错误|code) ?)*", "(40[0-9]|410|42[29]|50[0-4])", "(?:[^0-9]|$)");
+    EXCEPTION = (r"^(?:Uncaught |Unhandled )?", r"[A-Za-z.]*(Error|Exception)( \[[A-Z_]+\])?: [^ ]", "");
+    SOURCE = ("", r"[^ ]\.(m?[jt]sx?|vue|svelte|astro|s?css|py|rb|php)(:| ?\()[0-9]+|\([0-9]+:[0-9]+\)|Module not found|Can't resolve", "");
+    LISTING = ("^", r"(index of|directory listing( for|:)?|listing directory|files within) ?([^ ]*/|\.)|.{1,20}的(目录|索引)列表$", "");
+    RETRY = ("", "retry|try again|reload|重试|重新加载|再試行|다시 시도|erneut|réessayer|reintentar|повторить", "");
+    TOPIC = ("", "errors|error (log|code|handling|report|rate|message)|exceptions|handling|troubleshoot|faq|status|(^| )logs?( |$)|incident|issue|debug|how to|guide|错误(码|代码|处理|日志)|日志|常见问题|排查|状态", "");
+}
+
+/// Longer texts are not headlines or status lines.
+const LONGEST: usize = 400;
+
+fn clauses(text: &str) -> Vec<String> {
+    let lower = text.chars().take(LONGEST).collect::<String>().to_lowercase().replace('’', "'");
+    let parts = lower
+        .split(['!', ':', '|', '–', '—', '·', ',', '\n', '(', '，', '。', '！', '：', '…', '、']);
+    let parts = parts.flat_map(|part| part.split(". ")).flat_map(|part| part.split(" - "));
+    let bare =
+        parts.map(|part| part.trim_matches(|c: char| !c.is_alphanumeric() && c != '/').to_owned());
+    bare.filter(|part| !part.is_empty()).collect()
+}
+
+/// It announces that something has gone wrong, as opposed to mentioning it.
+pub fn is_error(text: &str) -> bool {
+    let clauses = clauses(text);
+    let mut said = clauses.iter().filter(|clause| !INTERJECTION.is_match(clause));
+    let Some(first) = said.next() else {
+        return clauses.iter().any(|clause| clause.ends_with("ps") || clause.contains("oh"));
+    };
+    match STATUS.captures(first).and_then(|found| found.get(1)) {
+        // "404: anything" and "Error 404" need no known language. A bare number is not enough.
+        Some(code) if code.end() == first.len() => {
+            code.start() > 0 || (clauses.len() > 1 && !text.contains(','))
+        }
+        Some(code) => ERROR.is_match(first[code.end()..].trim_start_matches([' ', '-'])),
+        None => ERROR.is_match(first),
+    }
+}
+
+pub fn is_status_code(text: &str) -> bool {
+    matches!(
+        text.trim_end_matches(['.', '!']),
+        "401" | "403" | "404" | "500" | "502" | "503" | "504"
+    )
+}
+
+pub fn leading_status(text: &str) -> Option<&str> {
+    STATUS.captures(text)?.get(1).map(|code| code.as_str())
+}
+
+pub fn is_loading(text: &str) -> bool {
+    if text.chars().count() > 100 {
+        return false;
+    }
+    let clauses = clauses(text);
+    let is_counting = text.ends_with('%');
+    clauses.iter().take(2).enumerate().any(|(index, clause)| {
+        let is_status = LOADING.is_match(clause)
+            && (index > 0 || clauses.len() == 1 || !text.contains([':', '：']));
+        let is_plea = ["wait", "moment", "稍"].iter().any(|word| clause.contains(word));
+        match index {
+            0 => is_status || (UNDER_WAY.is_match(clause) && (trails_off(text) || is_counting)),
+            _ => is_status && is_plea,
+        }
+    })
+}
+
+/// It ends in an ellipsis, as "Loading…" does in every language.
+pub fn trails_off(text: &str) -> bool {
+    let is_promise = ["soon", "nothing", "no ", "暂无", "敬请"]
+        .iter()
+        .any(|word| text.to_lowercase().contains(word));
+    ["…", "..", "。。", "・・"].iter().any(|end| text.ends_with(end))
+        && text.chars().count() <= 60
+        && !is_promise
+}
+
+/// Such as "TypeError: x is not a function".
+pub fn is_exception(text: &str) -> bool {
+    EXCEPTION.is_match(text)
+}
+
+/// An exception that only a mistake in the code raises.
+pub fn is_bug(error: &str) -> bool {
+    let is_native = ["TypeError", "ReferenceError", "RangeError", "Error: Minified React error"]
+        .iter()
+        .any(|name| error.starts_with(name));
+    is_native && !error.contains("fetch")
+}
+
+/// React's note in development that an error boundary took a component's place.
+pub fn is_boundary_report(logged: &str) -> bool {
+    logged.contains("The above error occurred in")
+        || logged.contains("React Router caught the following error")
+}
+
+pub fn is_trace(text: &str) -> bool {
+    TRACE.is_match(text)
+}
+
+pub fn names_source(text: &str) -> bool {
+    SOURCE.is_match(text)
+}
+
+pub fn is_listing(text: &str) -> bool {
+    LISTING.is_match(&text.to_lowercase())
+}
+
+pub fn is_retry(text: &str) -> bool {
+    RETRY.is_match(&text.to_lowercase())
+}
+
+pub fn is_about_errors(title: &str) -> bool {
+    TOPIC.is_match(&title.to_lowercase())
+}
+
+pub fn is_copyright(text: &str) -> bool {
+    text.starts_with('©')
+        || text.get(..10).is_some_and(|start| start.eq_ignore_ascii_case("copyright "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn holds(rule: fn(&str) -> bool, yes: &[&str], no: &[&str]) {
+        let wrong: Vec<_> = yes
+            .iter()
+            .filter(|text| !rule(text))
+            .chain(no.iter().filter(|text| rule(text)))
+            .collect();
+        assert!(wrong.is_empty(), "{wrong:?}");
+    }
+
+    #[test]
+    fn announcing_an_error_differs_from_mentioning_one() {
+        holds(
+            is_error,
+            &[
+                "Oops! Something went wrong.",
+                "404 - Sivua ei löytynyt",
+                "HTTP ERROR 500",
+                "502 Bad Gateway",
+                "Cannot GET /orders",
+                "Sorry, we couldn’t find that page.",
+                "The page you are looking for does not exist",
+                "Application error: a client-side exception has occurred",
+                "抱歉，您访问的页面不存在。",
+                "系统繁忙，请稍后再试",
+                "ページが見つかりません",
+                "Une erreur est survenue",
+            ],
+            &[
+                "Error handling",
+                "404 orders shipped",
+                "Room 404",
+                "500",
+                "500,000",
+                "No errors today",
+                "What to do when a page is not found",
+                "错误处理指南",
+                "No orders found",
+            ],
+        );
+    }
+
+    #[test]
+    fn a_status_line_differs_from_a_title() {
+        holds(
+            is_loading,
+            &[
+                "Loading",
+                "Loading your orders…",
+                "Fetching data...",
+                "Please wait",
+                "Loading 40%",
+                "加载中…",
+                "正在加载数据，请稍候",
+                "読み込み中",
+                "Wird geladen …",
+            ],
+            &[
+                "Loading dock schedule",
+                "Loading: 12 pallets",
+                "Lazy loading",
+                "Nothing here yet…",
+                "Read more…",
+                "加载性能报告",
+            ],
+        );
+    }
+}

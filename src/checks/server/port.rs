@@ -1,0 +1,86 @@
+//! Picks a free port, and refuses a fixed one that already answers.
+
+use std::{
+    io,
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, TcpListener},
+    time::Duration,
+};
+
+use tokio::net::{TcpStream, ToSocketAddrs};
+use url::{Host, Url};
+
+use crate::checks::{refusal::Refusal, site};
+
+const LOOPBACKS: [IpAddr; 2] = [IpAddr::V4(Ipv4Addr::LOCALHOST), IpAddr::V6(Ipv6Addr::LOCALHOST)];
+
+/// The address at which only the server that is about to start can answer.
+pub async fn claim(name: &str, fixed: Option<Url>) -> Result<Url, Refusal> {
+    let Some(url) = fixed else {
+        // By name, since dev servers refuse their own scripts to a page at 127.0.0.1.
+        return free_port().map(|port| local_url("localhost", port)).map_err(cannot_listen);
+    };
+    let port = url.port_or_known_default().unwrap_or_default();
+    let taken = match url.host() {
+        Some(Host::Domain(_)) if site::is_loopback(&url) => {
+            answering_loopback(&url).await.is_some()
+        }
+        Some(host) => accepts(format!("{host}:{port}")).await,
+        None => false,
+    };
+    if taken {
+        return Err(Refusal::error(
+            "port-taken",
+            format!(
+                "port {port} already answers, so it would not be server \"{name}\" of this checkout"
+            ),
+            format!(
+                "remove `url` and use $PORT in `run`; or check that server, on the record as external: harness verify --server-url {url}"
+            ),
+        ));
+    }
+    Ok(url)
+}
+
+pub fn local_url(host: &str, port: u16) -> Url {
+    Url::parse(&format!("http://{host}:{port}")).expect("a host and a port make an address")
+}
+
+pub fn cannot_listen(cause: io::Error) -> Refusal {
+    Refusal::error(
+        super::REASON,
+        format!("cannot listen on loopback: {cause}"),
+        "run harness where it may open a local port",
+    )
+}
+
+/// Which of the two loopbacks is behind `localhost`: a server may listen on either.
+pub async fn answering_loopback(url: &Url) -> Option<IpAddr> {
+    let port =
+        url.port_or_known_default().filter(|_| url.domain().is_some() && site::is_loopback(url))?;
+    for address in LOOPBACKS {
+        if accepts((address, port)).await {
+            return Some(address);
+        }
+    }
+    None
+}
+
+async fn accepts(address: impl ToSocketAddrs) -> bool {
+    matches!(
+        tokio::time::timeout(Duration::from_secs(2), TcpStream::connect(address)).await,
+        Ok(Ok(_))
+    )
+}
+
+fn free_port() -> io::Result<u16> {
+    let [v4, v6] = LOOPBACKS;
+    for _ in 0..100 {
+        let port = TcpListener::bind((v4, 0))?.local_addr()?.port();
+        if !TcpListener::bind((v6, port))
+            .is_err_and(|cause| cause.kind() == io::ErrorKind::AddrInUse)
+        {
+            return Ok(port);
+        }
+    }
+    Err(io::ErrorKind::AddrInUse.into())
+}

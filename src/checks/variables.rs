@@ -1,0 +1,76 @@
+//! `$NAME` and `${NAME}` in steps and requests.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+use super::refusal::Refusal;
+use crate::redact::Redactor;
+
+/// Masking a shorter value wherever it occurs would garble the rest.
+const SHORTEST_SECRET: usize = 4;
+
+/// A bare name is in capitals, so that prices and most passwords need no escape.
+static ANY_FORM: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\$\$|\$\{([A-Za-z_][A-Za-z0-9_]*)\}|\$([A-Z_][A-Z0-9_]*)(?-u:\b)"));
+static BRACED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}"));
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}
+
+/// Fills in variables, and remembers their values so that they can be masked.
+#[derive(Default)]
+pub struct Variables {
+    secrets: Vec<String>,
+}
+
+impl Variables {
+    /// Both forms; `$$` is a dollar sign.
+    pub fn expand(&mut self, text: &str) -> Result<String, Refusal> {
+        self.replace(&ANY_FORM, text)
+    }
+
+    /// For bodies and paths, where GraphQL and OData have their own use for `$name`.
+    pub fn expand_braced(&mut self, text: &str) -> Result<String, Refusal> {
+        self.replace(&BRACED, text)
+    }
+
+    pub fn keep_secret(&mut self, value: &str) {
+        self.secrets.push(value.to_owned());
+    }
+
+    pub fn masking(&self, redactor: &Redactor) -> Redactor {
+        redactor.with_secrets(self.secrets().cloned())
+    }
+
+    pub fn secrets(&self) -> impl Iterator<Item = &String> {
+        self.secrets.iter().filter(|secret| secret.chars().count() >= SHORTEST_SECRET)
+    }
+
+    fn replace(&mut self, pattern: &Regex, text: &str) -> Result<String, Refusal> {
+        let mut unset = None;
+        let expanded = pattern.replace_all(text, |found: &Captures| {
+            let Some(name) = found.get(1).or(found.get(2)).map(|name| name.as_str()) else {
+                return "$".to_owned();
+            };
+            // CI passes an empty value where it withholds a secret.
+            let value = std::env::var(name).unwrap_or_default();
+            if value.is_empty() {
+                unset = Some(name.to_owned());
+            }
+            self.keep_secret(&value);
+            value
+        });
+        match unset {
+            Some(name) => Err(Refusal::error(
+                "variable",
+                format!("the environment variable {name} is not set"),
+                format!(
+                    "export {name} before running harness; in a step or a header, $$ is a dollar sign"
+                ),
+            )),
+            None => Ok(expanded.into_owned()),
+        }
+    }
+}
