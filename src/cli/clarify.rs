@@ -119,7 +119,8 @@ pub fn run(command: Command, session: &Session) -> Result<Reply> {
         Command::Show(target) => {
             let mut feature = Feature::edit(&project, &target.feature)?;
             let round = feature.show_round()?;
-            step::reply(&feature, &round, &report::feature::round(&round))
+            let reply = Reply::new(&round, report::feature::round(&round));
+            Ok(step::append(reply, &feature, feature.after(&round)?))
         }
         Command::Answer { target, words, unclear } => change(&target.feature, &|feature| {
             let id = feature.answer(&target.question, &words, unclear)?;

@@ -31,8 +31,7 @@ fn score(text: &str) -> Result<f64, &'static str> {
 pub fn run(args: Args, session: &Session) -> Result<Reply> {
     let project = session.project()?;
     let mut feature = Feature::edit(&project, &args.feature)?;
-    let note = session.redactor.text(&args.note);
-    let judgement = feature.judge(&args.item, args.score, &args.cite, &note)?;
+    let judgement = feature.judge(&args.item, args.score, &args.cite, &args.note)?;
     let runs: Vec<String> = judgement.evidence.iter().map(|run| run.in_short()).collect();
     let text = format!("{} scores {}, on {}", judgement.item, judgement.score, runs.join("; "));
     step::reply(&feature, judgement, &text)

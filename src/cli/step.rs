@@ -3,17 +3,20 @@
 use serde::Serialize;
 
 use super::Reply;
-use crate::{feature::Feature, model::Result, report};
+use crate::{
+    feature::{Feature, Step},
+    model::Result,
+    report,
+};
 
 pub fn reply(feature: &Feature, fields: impl Serialize, text: &str) -> Result<Reply> {
-    append(Reply::new(fields, text), feature)
+    Ok(append(Reply::new(fields, text), feature, feature.next()?))
 }
 
-pub fn append(reply: Reply, feature: &Feature) -> Result<Reply> {
-    let step = feature.next()?;
-    Ok(reply
+pub fn append(reply: Reply, feature: &Feature, step: Step) -> Reply {
+    reply
         .with_line(&report::feature::step(&step))
         .with_field("feature", feature.name())
         .with_field("phase", feature.phase())
-        .with_field("next", step))
+        .with_field("next", step)
 }

@@ -7,7 +7,7 @@ use crate::{
     done::{self, Request},
     evidence::done::DoneRecord,
     feature::{self, Feature},
-    model::{Assessment, Result, Verdict, text},
+    model::{Assessment, Result, TASKS_DIR, Verdict, text},
     report,
     verify::{self, Project, Question},
 };
@@ -75,7 +75,7 @@ impl Binding {
         let signed = feature.claim(due, &mut judged, &self.sha, &waive);
         let is_signed = signed.is_ok();
         let reply = reply(&judged.assessment, signed);
-        if is_signed { step::append(reply, &feature) } else { Ok(reply) }
+        Ok(if is_signed { step::append(reply, &feature, feature.next()?) } else { reply })
     }
 }
 
@@ -94,7 +94,8 @@ fn reply(assessment: &Assessment, signed: Result<DoneRecord>) -> Reply {
         "done: {} at commit {}. Commit the record: {}",
         record.task,
         text::abbreviate(&record.commit, 7),
-        record.path()
+        // A feature's record counts only together with its event.
+        record.feature.as_ref().map_or(record.path(), |name| format!("{TASKS_DIR}/{name}"))
     );
     Reply::new(assessment, format!("{}\n{last}", assessment.claim))
         .with_field("record", json!({"task": record.task, "feature": record.feature, "commit": record.commit, "path": record.path()}))

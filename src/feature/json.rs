@@ -42,9 +42,11 @@ fn explain(source: &str, error: &serde_json::Error) -> String {
         _ if error.is_syntax() && ["//", "/*", "```"].iter().any(|s| written.contains(s)) => {
             format!("{message}; JSON has no comments and no code fence")
         }
-        _ => text::shorten(message, 300).into_owned(),
+        _ => text::shorten(message, 300)
+            .replace("u32", "a whole number like 3")
+            .replace("f64", "a number"),
     };
-    format!("line {}: {cause}", error.line().max(1))
+    format!("line {}: {cause} (column {})", error.line().max(1), error.column().max(1))
 }
 
 /// `null` means the same as leaving the key out.

@@ -69,12 +69,17 @@ impl<'p> Feature<'p> {
             ));
         }
         contract::require_room_for(self, prd.as_ref())?;
-        self.record(Event::Replanned { reason: reason.to_owned(), boundaries_changed, prd })
+        self.record(Event::Replanned { reason: self.masked(reason), boundaries_changed, prd })
+    }
+
+    /// Events are committed, so only the user's own words are stored unmasked.
+    pub(super) fn masked(&self, text: &str) -> String {
+        self.project().redactor.text(text)
     }
 
     pub fn resume(&mut self, reason: &str) -> Result<()> {
         require_text("--reason", reason)?;
         self.require_phase(&[Phase::Paused], "there is nothing to resume")?;
-        self.record(Event::Resumed { reason: reason.to_owned() })
+        self.record(Event::Resumed { reason: self.masked(reason) })
     }
 }

@@ -5,28 +5,23 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
-    path::{Path, PathBuf},
-    time::{Duration, Instant},
+    path::PathBuf,
 };
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::markdown;
+use super::{
+    markdown,
+    place::{EVENTS, Place},
+};
 use crate::{
     evidence::{
         self,
         envelope::{self, Predicate, Subject},
     },
-    fs::{self, Lock},
-    model::{EVIDENCE_DIR, Error, IoContext, Result, text},
-    verify::Project,
+    fs,
+    model::{Error, IoContext, Result, text},
 };
-
-const EVENTS: &str = "events";
-const PENDING: &str = "pending";
-const COPY_SUFFIX: &str = ".copy";
-const LOCK_WAIT: Duration = Duration::from_secs(60);
-const MAX_TEXT_BYTES: u64 = 4 * 1024 * 1024;
 
 pub trait Body: Serialize + DeserializeOwned {
     const TYPE: &'static str;
@@ -73,125 +68,6 @@ impl<B: Body> Entry<B> {
     }
 }
 
-/// Where a log and the files derived from it are.
-#[derive(Clone)]
-pub struct Place<'p> {
-    pub project: &'p Project,
-    pub owner: String,
-    /// Relative to the root, and committed.
-    pub folder: String,
-    /// This machine's lock, mark and copies.
-    local: PathBuf,
-}
-
-impl<'p> Place<'p> {
-    pub fn new(project: &'p Project, owner: &str, folder: String) -> Self {
-        let local = folder.trim_start_matches(".harness/");
-        let local = project.root.join(EVIDENCE_DIR).join("workflow").join(local);
-        Self { project, owner: owner.to_owned(), folder, local }
-    }
-
-    /// As it is shown: relative to the root.
-    pub fn shown(&self, file: &str) -> String {
-        format!("{}/{file}", self.folder)
-    }
-
-    pub fn path(&self, file: &str) -> PathBuf {
-        self.project.root.join(&self.folder).join(file)
-    }
-
-    pub fn event_path(&self, file: &str) -> String {
-        self.shown(&format!("{EVENTS}/{file}"))
-    }
-
-    pub fn has_events(&self) -> bool {
-        self.event_files().is_ok_and(|files| !files.is_empty())
-    }
-
-    fn event_files(&self) -> Result<Vec<String>> {
-        let mut files = fs::list(&self.path(EVENTS))?;
-        files.retain(|file| file.ends_with(envelope::SUFFIX) && !file.starts_with('.'));
-        Ok(files)
-    }
-
-    /// `None` when the file is absent. The error is a sentence about the file.
-    pub fn read(&self, file: &str) -> Result<Option<String>, String> {
-        let read = match fs::read_limited(&self.path(file), MAX_TEXT_BYTES) {
-            Err(cause) if fs::is_absent(&cause) => return Ok(None),
-            read => read.map_err(|cause| cause.to_string()),
-        };
-        let decoded = read.and_then(|bytes| text::decode(&bytes));
-        decoded.map(Some).map_err(|cause| format!("{} can't be read: {cause}", self.shown(file)))
-    }
-
-    pub fn write(&self, file: &str, text: &str) -> Result<()> {
-        fs::write_atomic(&self.path(file), text.as_bytes())
-    }
-
-    /// Leaves a file alone that differs only in the line ends that git gave it.
-    pub fn update(&self, file: &str, text: &str) -> Result<()> {
-        let found = self.read(file).ok().flatten();
-        let is_current =
-            found.is_some_and(|found| found == text || found == text.replace('\n', "\r\n"));
-        if is_current { Ok(()) } else { self.write(file, text) }
-    }
-
-    /// Saves a text that is about to be overwritten, and returns where.
-    pub fn keep(&self, file: &str, text: &str) -> Result<String> {
-        let hash = blake3::hash(text.as_bytes()).to_hex();
-        let path = self.local.join(format!("{}-{file}.edited", text::abbreviate(&hash, 8)));
-        fs::write_atomic(&path, text.as_bytes())?;
-        Ok(self.relative(&path))
-    }
-
-    fn relative(&self, path: &Path) -> String {
-        path.strip_prefix(&self.project.root).unwrap_or(path).display().to_string()
-    }
-
-    /// A reader waits for nobody, unless a write is under way or a crash left one unfinished.
-    pub fn lock_if_pending(&self) -> Option<Lock> {
-        self.is_pending().then(|| self.lock().ok()).flatten()
-    }
-
-    pub fn lock(&self) -> Result<Lock> {
-        evidence::create_folder(&self.project.root)?;
-        std::fs::create_dir_all(&self.local).at("create", &self.local)?;
-        let deadline = Instant::now() + LOCK_WAIT;
-        while Instant::now() < deadline {
-            if let Some(lock) = Lock::try_acquire(&self.local.join("lock"))? {
-                return Ok(lock);
-            }
-            std::thread::sleep(Duration::from_millis(10));
-        }
-        let message = format!("another harness command is still writing to {}", self.folder);
-        Err(Error::runtime("locked", message, "try again once it has ended"))
-    }
-
-    /// Whether the derived files may lag behind the events.
-    pub fn is_pending(&self) -> bool {
-        self.local.join(PENDING).exists()
-    }
-
-    pub fn mark_pending(&self) -> Result<()> {
-        fs::write_atomic(&self.local.join(PENDING), b"")
-    }
-
-    /// Removes the half-written files that a killed process left in these subfolders.
-    pub fn sweep(&self, folders: &[&str]) {
-        let folders = folders.iter().chain(&["", EVENTS]);
-        let listings = folders.filter_map(|folder| std::fs::read_dir(self.path(folder)).ok());
-        for entry in listings.flatten().flatten() {
-            if entry.file_name().to_string_lossy().starts_with(fs::TEMP_PREFIX) {
-                let _ = std::fs::remove_file(entry.path());
-            }
-        }
-    }
-
-    pub fn copy_path(&self, file: &str) -> PathBuf {
-        self.local.join(format!("{file}{COPY_SUFFIX}"))
-    }
-}
-
 pub struct Log<'p, B> {
     pub place: Place<'p>,
     /// Parents first.
@@ -205,7 +81,7 @@ pub struct Log<'p, B> {
 impl<'p, B: Body> Log<'p, B> {
     pub fn read(place: Place<'p>) -> Result<Self> {
         // A copy is made after its event, so it is listed before.
-        let copies = fs::list(&place.local)?;
+        let copies = place.copies()?;
         let files = place.event_files()?;
         let open = |file: &str, path: PathBuf| {
             let bytes = fs::read_limited(&path, envelope::MAX_BYTES);
@@ -229,7 +105,7 @@ impl<'p, B: Body> Log<'p, B> {
         }
         let mut known: BTreeSet<String> = found.keys().cloned().collect();
         let mut vanished = Vec::new();
-        for file in copies.iter().filter_map(|copy| copy.strip_suffix(COPY_SUFFIX)) {
+        for file in copies.iter().map(String::as_str) {
             let is_here = |entry: &Entry<B>| entry.file == file;
             if !found.values().any(is_here)
                 && let Ok(copy) = open(file, place.copy_path(file))
@@ -298,17 +174,9 @@ impl<'p, B: Body> Log<'p, B> {
     /// nothing else would show that the newest one was deleted.
     pub fn settle(&self) -> Result<()> {
         for entry in &self.entries {
-            let copy = self.place.copy_path(&entry.file);
-            if !copy.exists() {
-                let bytes = std::fs::read(self.place.path(EVENTS).join(&entry.file));
-                bytes.and_then(|bytes| fs::write_cache(&copy, &bytes)).at("write", &copy)?;
-            }
+            self.place.back_up(&format!("{EVENTS}/{}", entry.file))?;
         }
-        let mark = self.place.local.join(PENDING);
-        match std::fs::remove_file(&mark) {
-            Err(cause) if fs::is_absent(&cause) => Ok(()),
-            removed => removed.at("remove", &mark),
-        }
+        self.place.clear_pending()
     }
 
     /// Puts back every lost or damaged event of which this machine has a copy. Needs the lock.
@@ -319,8 +187,7 @@ impl<'p, B: Body> Log<'p, B> {
             let mut wanted: BTreeSet<&String> = parents.filter(|id| !here.contains(id)).collect();
             wanted.extend(self.vanished.iter().map(|entry| &entry.id));
             let mut restored = false;
-            for copy in fs::list(&self.place.local)? {
-                let Some(file) = copy.strip_suffix(COPY_SUFFIX) else { continue };
+            for file in &self.place.copies()? {
                 let source = self.place.copy_path(file);
                 let bytes = fs::read_limited(&source, envelope::MAX_BYTES).at("read", &source)?;
                 let Ok(entry) = Entry::<B>::open(file, &bytes, &self.place.owner) else { continue };

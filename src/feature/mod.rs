@@ -13,6 +13,7 @@ mod markdown;
 mod next;
 mod overview;
 mod packet;
+mod place;
 mod report;
 #[cfg(test)]
 mod schemas;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Feature, Overview, Phase, names};
+use super::{Feature, Overview, Phase, RoundView, names};
 use crate::model::{Next, Result, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, clap::ValueEnum)]
@@ -112,11 +112,15 @@ impl Feature<'_> {
             let reason = format!("write the contract in {}, then lock it", self.place().folder);
             return step("write-contract", reason, &["clarify-done", name]);
         }
-        let open: Vec<String> = clarification.open_questions().iter().map(|q| q.id()).collect();
-        if !open.is_empty() {
-            let reason =
-                format!("put the open questions to the user: {}", text::some_of(&open, 20));
+        let ready: Vec<String> = clarification.ready().iter().map(|q| q.id()).collect();
+        if !ready.is_empty() {
+            let reason = format!("questions are ready for the user: {}", text::some_of(&ready, 20));
             return step("clarify", reason, &["clarify", "show", name]);
+        }
+        let open = clarification.open_questions();
+        if let Some((id, fact)) = open.iter().find_map(|q| Some((q.id(), q.awaited_fact()?))) {
+            let reason = format!("find out what {id} waits for: {fact}");
+            return step("clarify", reason, &["clarify", "resolve", name, &id, "--fact", "<fact>"]);
         }
         let modules = clarification.missing_modules();
         if !modules.is_empty() {
@@ -128,10 +132,21 @@ impl Feature<'_> {
         step("clarify", todo.join("; "), &["clarify", "confirm", name, "--words", "<words>"])
     }
 
+    /// What follows `clarify show`, where `next` would only ask to show the round again.
+    pub fn after(&self, shown: &RoundView) -> Result<Step> {
+        let Some(question) = shown.round.first() else { return self.next() };
+        let arguments = ["clarify", "answer", self.name(), &question.id, "--words", "<words>"];
+        Ok(step(
+            "clarify",
+            "relay this round, and record each answer in the user's words",
+            &arguments,
+        ))
+    }
+
     fn implement_step(&self) -> Step {
         let open = self.state.open_tasks();
         let (id, title) = open.first().map_or(("", ""), |task| (&*task.id, &*task.title));
-        let reason = format!("build {id} \"{title}\", then verify and commit");
+        let reason = format!("build, verify and commit {id} {title}").trim_end().to_owned();
         let step = step("implement-task", reason, &["task-done", id, "--feature", self.name()]);
         Step { task: Some(id.to_owned()), ..step }
     }

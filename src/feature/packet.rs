@@ -12,6 +12,9 @@ use super::{
 };
 use crate::model::Result;
 
+/// A shorter one is a common word, and taking it out would garble the note.
+const MIN_CRITERION_BYTES: usize = 12;
+
 #[derive(Serialize)]
 pub struct Section {
     pub title: String,
@@ -87,7 +90,8 @@ impl Feature<'_> {
     fn faults(&self, evaluation: &Evaluation) -> String {
         let items = Rubric::parse(&self.text_of(RUBRIC)).unwrap_or_default().items;
         let criteria = items.iter().filter_map(|item| item.judge.as_deref()).map(str::trim);
-        let criteria: Vec<&str> = criteria.filter(|text| !text.is_empty()).collect();
+        let criteria: Vec<&str> =
+            criteria.filter(|text| text.len() >= MIN_CRITERION_BYTES).collect();
         let requirements = contract::requirements(&self.text_of(PRD));
         let mut text = String::new();
         for item in evaluation.items.iter().filter(|item| item.score < 1.0) {

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{
     Feature, Phase, Step, evaluation,
-    event::{Claim, Run, ScoredItem},
+    event::{Claim, Evaluation, Run, ScoredItem},
     state::Stamped,
 };
 use crate::model::{Result, Waiver};
@@ -116,7 +116,7 @@ impl Feature<'_> {
         })
     }
 
-    pub(super) fn view(&self, found: &super::event::Evaluation) -> EvaluationView {
+    pub(super) fn view(&self, found: &Evaluation) -> EvaluationView {
         EvaluationView {
             number: found.number,
             judge: found.judge.clone(),

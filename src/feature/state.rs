@@ -113,7 +113,7 @@ pub struct State {
     /// Failed evaluations since the start or the last `resume`.
     pub cycles: u32,
     pub sync_cause: Option<SyncCause>,
-    /// Replans, resumes and rounds that never finished.
+    /// Replans, resumes, empty remediations and rounds that never finished.
     pub history: Vec<Stamped<String>>,
 }
 
@@ -150,6 +150,10 @@ impl State {
             }
             Event::Claimed(claim) => {
                 self.claims.push(stamp(entry, claim.clone()));
+                let failed_on = self.last_failure().map(|failure| &failure.content);
+                if claim.task.is_none() && failed_on == Some(&claim.content) {
+                    self.history.push(stamp(entry, "a remediation changed no file".to_owned()));
+                }
                 match (self.phase, &claim.task) {
                     (Phase::Implement, Some(_)) | (Phase::Remediate, None) => self.resume_work(),
                     _ => {}

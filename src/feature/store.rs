@@ -3,7 +3,8 @@
 use super::{
     clarify, contract, evaluation,
     event::Event,
-    log::{Log, Place},
+    log::Log,
+    place::Place,
     state::{Phase, State},
 };
 use crate::{
@@ -65,10 +66,14 @@ pub(super) fn place<'p>(project: &'p Project, name: &str) -> Result<Place<'p>> {
 }
 
 fn existing<'p>(project: &'p Project, name: &str) -> Result<Place<'p>> {
-    place(project, name)?;
+    let asked = place(project, name)?;
+    // By the listing, since a file system may ignore case and an event's owner does not.
+    if asked.has_events() && fs::list(&project.root.join(TASKS_DIR))?.iter().any(|n| n == name) {
+        return Ok(asked);
+    }
     let known = names(project)?;
     if let Some(found) = known.iter().find(|known| known.to_lowercase() == name.to_lowercase()) {
-        return place(project, known.iter().find(|known| *known == name).unwrap_or(found));
+        return place(project, found);
     }
     let start = format!("start it with: {}", text::command_line(&["harness", "new", name]));
     let hint = match text::nearest(name, known.iter().map(String::as_str)) {
@@ -101,6 +106,7 @@ impl<'p> Feature<'p> {
         let lock = place.lock()?;
         let log = Log::read(place)?.restore()?;
         let feature = Self { state: State::fold(&log.entries), log, lock: Some(lock) };
+        feature.records().try_for_each(|record| feature.place().recover(record))?;
         feature.require_whole()?;
         feature.write_derived(&[])?;
         Ok(feature)
@@ -165,7 +171,18 @@ impl<'p> Feature<'p> {
         }
         clarify::drop_withdrawn_confirmation(self)?;
         contract::write_imported(self)?;
+        self.records().try_for_each(|record| self.place().back_up(record))?;
         self.log.settle()
+    }
+
+    /// The done records that the claims name. Any key can sign an event, so a path is not taken on trust.
+    fn records(&self) -> impl Iterator<Item = &str> {
+        let is_placed = |record: &&str| {
+            record
+                .split_once('/')
+                .is_some_and(|(folder, name)| folder == DONE_FOLDER && !name.contains('/'))
+        };
+        self.state.claims.iter().map(|claim| &*claim.value.record).filter(is_placed)
     }
 
     /// What makes the state itself unreliable. No transition builds on it.
@@ -184,8 +201,7 @@ impl<'p> Feature<'p> {
                 damage.push(format!("the event behind {shown} is missing"));
             }
         }
-        let records = self.state.claims.iter().map(|claim| &claim.value.record);
-        let absent = records.filter(|record| !self.place().path(record).exists());
+        let absent = self.records().filter(|record| !self.place().path(record).exists());
         damage.extend(absent.map(|record| format!("{} is missing", self.place().shown(record))));
         damage
     }

@@ -1,7 +1,7 @@
 //! The terminal's text for features.
 
 use crate::{
-    feature::{EvaluationView, Numbering, Report, RoundView, Step, Synced},
+    feature::{EvaluationView, Numbering, Report, RoundView, ScoredItem, Step, Synced},
     model::text::{self, one_line},
 };
 
@@ -57,9 +57,8 @@ fn outcome(view: &EvaluationView) -> String {
 }
 
 pub fn evaluation(view: &EvaluationView) -> String {
-    let item = |item: &crate::feature::ScoredItem| {
-        format!("{} ({}): {}; {}", item.id, item.level, item.score, item.note)
-    };
+    let item =
+        |item: &ScoredItem| format!("{} ({}): {}; {}", item.id, item.level, item.score, item.note);
     let mut lines: Vec<String> = view.items.iter().map(item).collect();
     lines.extend([outcome(view), format!("report: {}", view.report)]);
     joined(lines)

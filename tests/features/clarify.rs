@@ -70,6 +70,24 @@ fn batch_asks_all_whose_dependencies_and_facts_are_settled() {
 }
 
 #[test]
+fn each_step_leads_on_to_another() {
+    let sandbox = Sandbox::with_feature_at("clarify", "");
+    ask(&sandbox, json!([{"question": "Limit?", "waits_for": "the largest account"}]));
+    let next = sandbox.next();
+    assert_eq!(
+        next["argv"],
+        json!(["harness", "clarify", "resolve", FEATURE, "Q1", "--fact", "<fact>"])
+    );
+    sandbox
+        .harness(&["clarify", "resolve", FEATURE, "Q1", "--fact", "<fact>"])
+        .exits(2)
+        .says("placeholder");
+    sandbox.json(&["clarify", "resolve", FEATURE, "Q1", "--fact", "48,000"], 0);
+    assert_eq!(sandbox.next()["argv"][2], "show");
+    assert_eq!(show(&sandbox)["next"]["argv"][2], "answer");
+}
+
+#[test]
 fn an_open_round_is_finished_before_a_new_mode_applies() {
     let sandbox = Sandbox::with_feature_at("clarify", BATCH);
     let later = |key| question(key, &["a"]);

@@ -24,6 +24,7 @@ fn clarify_done_lists_all_that_is_missing() {
     let items = json!([
         {"id": "R1", "requirement": "REQ-1", "level": "important", "check": "unti"},
         {"id": "R2", "requirement": "REQ-2", "level": "essential"},
+        {"id": "R3", "requirement": "REQ-2", "level": "optional", "judge": "Looks right"},
     ]);
     sandbox.write(file("rubric.json"), json!({"items": items}).to_string());
     sandbox.write(file("e2e-cases.json"), "[\n,");
@@ -40,6 +41,7 @@ fn clarify_done_lists_all_that_is_missing() {
             "REQ-1 is under no essential item",
             "the nearest is \"unit\"",
             "R2 must have either",
+            "R3 lacks `evidence`",
             "e2e-cases.json, line 2",
         ],
     );

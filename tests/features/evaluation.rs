@@ -32,6 +32,7 @@ fn done_takes_passes_in_a_row_by_different_judges_on_one_content() {
     assert_eq!(sandbox.evaluate("d", "1")["phase"], "confirm");
     assert_eq!(sandbox.evaluate("b", "1")["phase"], "done");
 
+    sandbox.harness(&["report", FEATURE]).says("a remediation changed no file");
     let log = sandbox.read(file("failure-log.md"));
     assert!(log.contains("Evaluation 3: failed") && log.contains("按钮 is hidden"), "{log}");
     assert_eq!(log.matches("## Evaluation").count(), 1);

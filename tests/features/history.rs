@@ -137,6 +137,7 @@ fn audit_finds_each_edit_and_restore_undoes_it() {
         ("echo 'Passed' > $(ls evaluations/*)", "was edited", false),
         ("rm evaluations/*", "is missing", false),
         ("echo 'And Excel' >> clarification/answers.md", "answers.md was edited", false),
+        ("rm done/T1.*", "is missing", true),
         ("rm events/*-locked-*", "is missing", true),
         ("rm events/*-evaluated-* evaluations/* failure-log.md", "is missing", true),
         ("cp events/*-started-* $(ls events/*-judged-*)", "is missing", true),
@@ -167,4 +168,17 @@ fn events_on_another_branch_or_in_a_stash_are_not_lost() {
         assert_eq!(sandbox.next()["action"], "evaluate");
         sandbox.json(&["audit"], 0);
     }
+}
+
+#[test]
+fn the_golden_history_still_opens() {
+    let sandbox = Sandbox::folder();
+    sandbox.copy_fixture("golden/feature-v1");
+    sandbox.json(&["audit"], 0);
+    let report = sandbox.json(&["report", FEATURE], 0);
+    assert_eq!([&report["phase"], &report["next"]["action"]], ["done", "none"]);
+    assert_eq!(report["evaluations"][0]["causes"][0], "the essential item R2 scored 0");
+    assert_eq!(report["evaluations"].as_array().unwrap().len(), 3);
+    assert_eq!(report["tasks"][1]["status"], "done");
+    sandbox.harness(&["packet", FEATURE, "--role", "evaluator"]).exits(0).says("不要截断");
 }

@@ -16,12 +16,14 @@ impl Feature<'_> {
 
     pub fn resolve(&mut self, question: &str, fact: &str) -> Result<String> {
         require_text("--fact", fact)?;
-        self.settle(question, |question| Event::Resolved { question, fact: fact.to_owned() })
+        let fact = self.masked(fact);
+        self.settle(question, |question| Event::Resolved { question, fact })
     }
 
     pub fn withdraw(&mut self, question: &str, reason: &str) -> Result<String> {
         require_text("--reason", reason)?;
-        self.settle(question, |question| Event::Withdrawn { question, reason: reason.to_owned() })
+        let reason = self.masked(reason);
+        self.settle(question, |question| Event::Withdrawn { question, reason })
     }
 
     pub fn cover(&mut self, module: &str, source: &str) -> Result<&'static str> {
@@ -37,7 +39,7 @@ impl Feature<'_> {
                 format!("ask them with: {}", self.command("clarify ask", "--file FILE")),
             ));
         }
-        self.record(Event::Covered { module: module.to_owned(), source: source.to_owned() })?;
+        self.record(Event::Covered { module: module.to_owned(), source: self.masked(source) })?;
         Ok(module)
     }
 

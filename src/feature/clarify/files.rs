@@ -9,7 +9,7 @@ const QUALITY: &str = "clarification/quality-expectations.md";
 const NOTICE: &str = "Written by harness. Change it with `harness clarify`.";
 
 pub fn files(clarification: &Clarification) -> Vec<(String, String)> {
-    let all = answers(clarification.questions.iter());
+    let all = answers(clarification.questions.iter(), false);
     vec![
         (QUESTIONS.to_owned(), questions(clarification)),
         (ANSWERS.to_owned(), format!("# Answers\n\n{NOTICE}\n{all}")),
@@ -31,13 +31,18 @@ pub fn quality_expectations(clarification: &Clarification) -> String {
     };
     let source = clarification.covered.get("quality");
     let covered = source.map(|source| format!("\nCovered by: {}\n", inline(source)));
-    covered.unwrap_or_default() + &answers(clarification.questions.iter().filter(of_quality))
+    covered.unwrap_or_default() + &answers(clarification.questions.iter().filter(of_quality), true)
 }
 
-fn answers<'a>(questions: impl Iterator<Item = &'a Question>) -> String {
+/// An answer may be only an option's number, and some readers never see `questions.md`.
+fn answers<'a>(questions: impl Iterator<Item = &'a Question>, with_options: bool) -> String {
     let mut text = String::new();
     for question in questions.filter(|question| !question.answers.is_empty()) {
         text += &format!("\n## {}\n\n{}\n", question.id(), inline(&question.asked.question));
+        for (index, option) in question.asked.options.iter().enumerate().filter(|_| with_options) {
+            let gap = if index == 0 { "\n" } else { "" };
+            text += &format!("{gap}- Option {}: {}\n", index + 1, inline(&option.label));
+        }
         for (index, answer) in question.answers.iter().enumerate() {
             if answer.unclear {
                 text += "\nUnclear:\n";

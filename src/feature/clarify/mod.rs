@@ -72,7 +72,7 @@ impl Question {
         self.withdrawn.is_none() && !self.is_answered()
     }
 
-    fn awaited_fact(&self) -> Option<&str> {
+    pub fn awaited_fact(&self) -> Option<&str> {
         self.asked.waits_for.as_deref().filter(|_| self.fact.is_none())
     }
 }

@@ -32,7 +32,7 @@ pub struct RoundView {
 
 #[derive(Serialize)]
 pub struct QuestionView {
-    id: String,
+    pub id: String,
     key: Option<String>,
     module: Option<String>,
     question: String,
@@ -55,10 +55,16 @@ impl Clarification {
         dependencies.filter(|other| other.is_open()).map(Question::id).collect()
     }
 
-    /// A round that was shown under another mode is finished first.
-    fn round(&self, batch: bool) -> Vec<&Question> {
+    /// The open questions whose dependencies and facts are settled.
+    pub fn ready(&self) -> Vec<&Question> {
         let mut ready = self.open_questions();
         ready.retain(|q| q.awaited_fact().is_none() && self.unsettled_dependencies(q).is_empty());
+        ready
+    }
+
+    /// A round that was shown under another mode is finished first.
+    fn round(&self, batch: bool) -> Vec<&Question> {
+        let ready = self.ready();
         let (shown, shown_as_batch) = &self.shown;
         let unfinished: Vec<&Question> =
             ready.iter().copied().filter(|question| shown.contains(&question.asked.uid)).collect();

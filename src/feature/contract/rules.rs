@@ -143,6 +143,8 @@ impl Review {
         let judged = item.judge.as_ref().is_some_and(|judge| !judge.trim().is_empty());
         if judged == item.check.is_some() {
             self.faults.push(format!("{RUBRIC}: {id} must have either `check` or `judge`"));
+        } else if judged && item.evidence.is_none() {
+            self.faults.push(format!("{RUBRIC}: {id} lacks `evidence`: page, request or gate"));
         }
         if let Some(kind) = item.evidence_kind()
             && config.checks().all(|check| check.kind() != kind)

@@ -30,7 +30,11 @@ pub fn files(state: &State) -> Vec<(String, String)> {
 
 /// Two worktrees may give out the same number, never the same round.
 pub fn report_name(evaluation: &Evaluation) -> String {
-    format!("{FOLDER}/{:03}-{}.md", evaluation.number, text::abbreviate(&evaluation.round, 8))
+    format!(
+        "{FOLDER}/{:03}-{}.md",
+        evaluation.number,
+        text::file_stem(text::abbreviate(&evaluation.round, 8))
+    )
 }
 
 pub fn is_report_name(file: &str) -> bool {

@@ -48,7 +48,7 @@ impl Feature<'_> {
             round: round.id,
             item: item.id.0.clone(),
             score,
-            note: note.to_owned(),
+            note: self.masked(note),
             cites: receipts(&runs),
             evidence: runs,
         };

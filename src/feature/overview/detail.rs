@@ -27,9 +27,11 @@ fn pattern(source: &str) -> Regex {
 static SHAPES: LazyLock<[(&str, Regex); 3]> = LazyLock::new(|| {
     let id = r"\b(?:(?i:(?:task|req|case|rubric|rub|e2e|tc)[-_#]?)|[TR]-)[0-9]+\b";
     let command = r"(?x)
-        \b(?:npm|pnpm|yarn|bun|deno|cargo|go|make|pip3?|uv|poetry|mvn|gradlew?|dotnet|docker|git|kubectl|helm|harness)
+        \b(?:npm|pnpm|yarn|bun|deno|cargo|pip3?|uv|poetry|mvn|gradlew?|dotnet|docker|git|kubectl|helm|harness)
             \ (?:run|test|tests|build|install|ci|start|dev|exec|add|check|clippy|lint|compose\ up|commit|push|pull
                 |checkout|clone|merge|rebase|apply|verify|status|audit|task-done)\b
+        | \b(?:make|go)\ (?:test|build|run|check|lint|vet|install)(?:$|[^\ a-z]|\ [^a-z])
+        | \b(?i:run|with|via)\ (?:make|go)\ [a-z]+
         | \b(?:npx|bunx|sudo)\ [a-z]\S*
         | \b(?:curl|wget|pytest|python3?|node|bash|sh|rm|psql)\ (?:-[a-zA-Z-]|\S*[./][a-z/]+)\S*
         | (?:^|[\s`])(?:\$\ [a-z]\S*|\./\S+\.sh|\S+\ --[a-z][a-z-]+|&&\ \S+)";
@@ -157,6 +159,7 @@ mod tests {
             ("运行cargo test即可", "a command"),
             ("Fetch with curl https://example.com/orders", "a command"),
             ("Start it as exporter --all", "a command"),
+            ("Checked by go test ./...", "a command"),
             ("It returns {\"rows\": 3}", "a payload"),
             ("It takes {format: csv}", "a payload"),
             ("Lives in src/a.js, src/b.js", "a file list"),
@@ -172,6 +175,7 @@ mod tests {
             "The server runs on Node.js and the pages on Vue.js",
             "Clerks make exports, and each one can go to S3 as UTF-8",
             "Orders come from the /api/orders endpoint or from orders.json",
+            "Admins can make test orders and go check on them",
             "Built with npm and kept in git; an export costs $5",
             "Each order has a page at /orders/{id}",
             "In that case 2 people approve -- never one",

@@ -13,8 +13,9 @@ pub use sync::Synced;
 use self::document::{Documents, FILES};
 use super::{
     Feature,
-    log::{Body, Log, Place},
+    log::{Body, Entry, Log},
     markdown,
+    place::Place,
     state::SyncCause,
     store::refusal,
 };
@@ -50,6 +51,17 @@ impl Body for Event {
 pub struct Overview<'p> {
     log: Log<'p, Event>,
     _lock: Option<Lock>,
+}
+
+fn replay(entries: &[Entry<Event>]) -> Documents {
+    let mut documents = Documents::default();
+    for entry in entries {
+        match &entry.body {
+            Event::Synced(synced) => synced.apply(&mut documents),
+            Event::Adopted { documents: redrawn } => documents = redrawn.clone(),
+        }
+    }
+    documents
 }
 
 fn place(project: &Project) -> Place<'_> {
@@ -92,22 +104,30 @@ impl<'p> Overview<'p> {
         let repair = lock.is_some() && place.is_pending();
         let overview = Self { log: Log::read(place)?, _lock: lock };
         if repair && overview.log.problems.is_empty() {
-            overview.log.place.sweep(&[]);
-            overview.write()?;
+            overview.repair()?;
         }
         Ok(overview)
     }
 
+    /// Completes a write that was cut short. Any other text may be a person's redraw, and stays.
+    fn repair(&self) -> Result<()> {
+        let (place, entries) = (&self.log.place, &self.log.entries);
+        place.sweep(&[]);
+        if let Some((last, earlier)) = entries.split_last() {
+            let steps = FILES.into_iter().zip(replay(earlier).0).zip(self.documents().0);
+            for ((file, before), after) in steps.filter(|_| matches!(last.body, Event::Synced(_))) {
+                if self.log.edit_to(file, &before).is_none() {
+                    place.update(file, &after)?;
+                }
+            }
+            place.update(".gitattributes", ATTRIBUTES)?;
+        }
+        self.log.settle()
+    }
+
     /// What the files should say.
     fn documents(&self) -> Documents {
-        let mut documents = Documents::default();
-        for entry in &self.log.entries {
-            match &entry.body {
-                Event::Synced(synced) => synced.apply(&mut documents),
-                Event::Adopted { documents: redrawn } => documents = redrawn.clone(),
-            }
-        }
-        documents
+        replay(&self.log.entries)
     }
 
     fn write(&self) -> Result<()> {
