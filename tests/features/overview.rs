@@ -141,3 +141,20 @@ fn an_overview_from_before_the_first_feature_is_kept() {
     assert_eq!(sandbox.read(PRODUCT), "# Ours\n");
     sandbox.json(&["overview", "check"], 0);
 }
+
+#[test]
+fn a_write_that_was_cut_short_is_completed_and_costs_no_redraw() {
+    let sandbox = Sandbox::with_feature_at("sync-overview", "");
+    let cut_short = |text: &str| {
+        sandbox.write(".harness/evidence/workflow/overview/pending", "");
+        sandbox.write(PRODUCT, text);
+    };
+    let before = sandbox.read(PRODUCT);
+    sync(&sandbox, [add("users", "Clerks")]).exits(0);
+    cut_short(&before);
+    sandbox.json(&["overview", "check"], 0);
+    assert!(sandbox.read(PRODUCT).contains("- Clerks"));
+    cut_short("# Redrawn\n");
+    sandbox.refuses(&["overview", "check"], "overview-edited", &[]);
+    assert_eq!(sandbox.read(PRODUCT), "# Redrawn\n");
+}
