@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::common::Sandbox;
+use crate::common::{Sandbox, check};
 
 fn project(files: &[(&str, &str)]) -> Sandbox {
     let sandbox = Sandbox::folder();
@@ -188,4 +188,46 @@ fn broken_package_json_is_named_and_nothing_is_written() {
     let sandbox = project(&[("package.json", "{\"scripts\": {,}}")]);
     sandbox.harness(&["init"]).exits(2).says("package.json").says("line 1");
     assert_eq!(sandbox.git(&["status", "--porcelain"]), "?? package.json");
+}
+
+#[test]
+fn tests_without_a_script_are_run_by_their_runner() {
+    let vitest = json!({"devDependencies": {"vitest": "4"}}).to_string();
+    for (files, command) in [
+        (
+            &[("package.json", vitest.as_str()), ("src/a.spec.tsx", "")][..],
+            "npx --no-install vitest run",
+        ),
+        (&[("package.json", "{}"), ("bun.lock", ""), ("a.test.ts", "")], "bun test"),
+        (&[("package.json", "{}"), ("a.test.mjs", "import 'node:test'")], "node --test"),
+    ] {
+        assert_eq!(gates(files), [format!("test: {command}")]);
+    }
+}
+
+#[test]
+fn fresh_projects_verify_with_no_editing() {
+    let node = project(&[
+        ("package.json", &with_test_script("node --test --watch")),
+        ("a.test.js", "require('node:test')('adds', () => {});"),
+    ]);
+    let cargo = project(&[]);
+    cargo.sh("cargo init -q --lib --name fresh");
+    for sandbox in [node, cargo] {
+        sandbox.harness(&["init"]).exits(0);
+        assert_eq!(check(&sandbox.json(&["verify"], 0), "test")["tests"]["passed"], 1);
+        sandbox.commit();
+        sandbox.harness(&["task-done", "first"]).exits(0);
+    }
+}
+
+#[test]
+fn page_is_checked_only_where_there_is_a_browser() {
+    let files = [("index.html", "<h1>Orders</h1><p>None yet.</p>")];
+    let sandbox = project(&files);
+    sandbox.harness(&["init"]).exits(0);
+    assert_eq!(check(&sandbox.json(&["verify"], 0), "home")["status"], "pass");
+    let mut bare = project(&files);
+    bare.set_env("HARNESS_BROWSER", bare.outside("absent"));
+    bare.harness(&["init"]).exits(2).says("no Chrome or Chromium");
 }

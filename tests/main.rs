@@ -3,6 +3,7 @@
 mod bundle;
 mod ci;
 mod common;
+mod doctor;
 mod features;
 mod gates;
 mod hook;

@@ -18,6 +18,9 @@ pub struct Cli {
 pub enum Command {
     /// Write harness.toml from what this folder holds, and make the signing key
     Init(super::init::Args),
+    /// Say what this machine lacks to verify this project
+    #[command(after_help = "Example:\n  harness doctor")]
+    Doctor,
     /// Run every check until it is stable, and sign a receipt for each run
     Verify(super::verify::Args),
     /// Give the verdict on the present content, running nothing
@@ -79,9 +82,8 @@ pub enum Command {
     /// Carry evidence to another machine, and judge it there
     #[command(subcommand)]
     Bundle(super::bundle::Command),
-    /// Print the JSON Schema of harness.toml
-    #[command(after_help = "Example:\n  harness schema > harness.schema.json")]
-    Schema,
+    /// Print the JSON Schema of harness.toml, or of a feature's input file
+    Schema(super::schema::Args),
     /// Print the completion script for a shell
     Completions(super::completions::Args),
     /// Show the signing key, or trust another
@@ -93,6 +95,7 @@ impl Command {
     pub fn run(self, session: &Session) -> Result<Reply> {
         match self {
             Self::Init(args) => super::init::run(args, session),
+            Self::Doctor => super::doctor::run(session),
             Self::Verify(args) => super::verify::run(args, session),
             Self::Status(args) => super::status::run(args, session),
             Self::TaskDone(args) => super::task_done::run(args, session),
@@ -119,7 +122,7 @@ impl Command {
             Self::Uninstall(args) => super::install::uninstall(args, session),
             Self::Hook(command) => Ok(super::hook::run(command, session)),
             Self::Bundle(command) => super::bundle::run(command, session),
-            Self::Schema => Ok(super::schema::run(session)),
+            Self::Schema(args) => Ok(super::schema::run(args, session)),
             Self::Completions(args) => Ok(super::completions::run(args, session)),
             Self::Key(command) => super::key::run(command, session),
         }

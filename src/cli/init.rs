@@ -18,7 +18,7 @@ pub fn run(args: Args, session: &Session) -> Result<Reply> {
     if args.run.as_ref().is_some_and(|command| command.trim().is_empty()) {
         return Err(Error::usage("usage", "--run has no command", "write: --run 'make test'"));
     }
-    let changes = host::init::run(&session.cwd()?, args.run.as_deref(), true)?;
+    let changes = host::init::run(&session.cwd()?, args.run.as_deref())?;
     let keyring = session.keyring();
     let verb = if keyring.existing()?.is_some() { "using" } else { "made" };
     let signer = keyring.signer()?.info();

@@ -7,6 +7,7 @@ mod clarify;
 mod clarify_done;
 mod commands;
 mod completions;
+mod doctor;
 mod eval;
 mod excuse;
 mod exit;

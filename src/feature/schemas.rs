@@ -27,6 +27,6 @@ fn schemas_match_the_input_types() {
             crate::fs::write_atomic(&path, expected.as_bytes()).unwrap();
         }
         let found = std::fs::read_to_string(&path).unwrap_or_default();
-        assert!(found == expected, "{file} is out of date: run the tests with UPDATE_GENERATED=1");
+        assert!(found == expected, "{file} is out of date. Run: scripts/generate");
     }
 }

@@ -3,6 +3,7 @@
 mod agent;
 mod changes;
 mod ci;
+pub mod doctor;
 pub mod hook;
 pub mod init;
 mod settings;

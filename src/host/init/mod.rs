@@ -13,6 +13,7 @@ use preset::Table;
 
 use super::{Changes, broken_template, templates};
 use crate::{
+    checks,
     config::Config,
     model::{CONFIG_FILE, EVIDENCE_DIR, Error, Result, text},
 };
@@ -21,7 +22,7 @@ const TEMPLATE: &str = include_str!("../../../config/templates/harness.toml.jinj
 
 /// `command` takes the place of the checks that would be detected. An existing config is kept, and
 /// then nothing else is touched either.
-pub fn run(root: &Path, command: Option<&str>, has_browser: bool) -> Result<Changes> {
+pub fn run(root: &Path, command: Option<&str>) -> Result<Changes> {
     let mut changes = Changes::new(root);
     if root.join(CONFIG_FILE).symlink_metadata().is_ok() {
         changes.record("kept", CONFIG_FILE, "it exists, and init never overwrites");
@@ -31,7 +32,7 @@ pub fn run(root: &Path, command: Option<&str>, has_browser: bool) -> Result<Chan
     if let Some(command) = command {
         plan.tables = vec![Table::gate("test", command)];
     }
-    if !has_browser {
+    if checks::find_browser().is_err() {
         for table in plan.tables.iter_mut().filter(|table| table.kind != "gate") {
             table.off = "no Chrome or Chromium was found (see `harness doctor`)".into();
         }

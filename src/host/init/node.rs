@@ -24,6 +24,7 @@ struct Manager {
     name: String,
     files: Vec<String>,
     install: String,
+    exec: String,
     #[serde(default)]
     before_arguments: String,
     in_all_workspaces: Option<String>,
@@ -34,6 +35,8 @@ struct Manager {
 pub struct Facts {
     manager: String,
     install: String,
+    /// Starts an installed package's program.
+    exec: String,
     packages: BTreeSet<String>,
     workspaces: bool,
     lint: String,
@@ -79,6 +82,7 @@ pub fn facts(folder: &Folder) -> Result<Facts> {
         preview: served("preview", "--port $PORT --strictPort").unwrap_or_default(),
         manager: manager.name,
         install: manager.install,
+        exec: manager.exec,
     })
 }
 
