@@ -1,13 +1,23 @@
 //! One integration-test binary, a file per topic. Every test drives the real `harness`.
 
+mod attestation;
 mod bundle;
 mod ci;
 mod common;
 mod doctor;
+mod config;
+mod content;
 mod features;
 mod gates;
+mod history;
 mod hook;
 mod init;
 mod install;
 mod keys;
+mod ledger;
+mod output;
 mod reports;
+mod rounds;
+mod stability;
+mod task_done;
+mod weakened;

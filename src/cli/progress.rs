@@ -12,7 +12,8 @@ use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use super::reply::tell;
 use crate::{
     model::text,
-    report::receipt,
+    redact,
+    report::{self, receipt},
     verify::{Event, Listener},
 };
 
@@ -45,7 +46,10 @@ impl Progress {
                 spinners.remove(name).inspect(|spinner| spinner.finish_and_clear());
                 format!("ran {name}: {}; {streak}/{required}", receipt::outcome(run))
             }
-            Event::Output(output) => output.to_owned(),
+            Event::Output(output) => report::verdict::quote(&String::from_utf8_lossy(
+                &redact::strip_escapes(output.as_bytes()),
+            ))
+            .join("\n"),
             Event::Waiting => "waiting for another `harness verify` in this work tree".into(),
             Event::Skipped { name, need } => {
                 format!("not run: {name} needs {need}, which has not passed")

@@ -196,8 +196,9 @@ impl Index {
         details: &Details,
     ) -> Result<(), Lost> {
         let (start, check) = (&run.start, &run.start.check);
-        // A void run is also the latest word on the content that it left behind.
-        let left_behind = run.content_after.iter().filter(|_| run.status == Status::Void);
+        // A run that changed files also counts for what it left behind. Otherwise a flake that
+        // writes a file whenever it fails would shed each failure with that file.
+        let left_behind = run.content_after.iter().filter(|_| run.status != Status::Pass);
         for content in [&start.content].into_iter().chain(left_behind) {
             self.update(&check.name, content, |record, carried| {
                 record.tally.record(run.status, check.stable_passes, carried);

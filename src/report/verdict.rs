@@ -63,13 +63,7 @@ pub fn evidence(run: &RunReport) -> Vec<String> {
     if run.failed_tests.len() > MAX_TESTS {
         lines.push(labelled("test", &format!("and {} more", run.failed_tests.len() - MAX_TESTS)));
     }
-    // The bar keeps a check's output from passing for harness's own.
-    lines.extend(
-        run.excerpt
-            .iter()
-            .flat_map(|excerpt| excerpt.lines())
-            .map(|line| format!("    | {line}").trim_end().to_owned()),
-    );
+    lines.extend(run.excerpt.iter().flat_map(|excerpt| quote(excerpt)));
     let readable = run
         .artifacts
         .iter()
@@ -77,6 +71,11 @@ pub fn evidence(run: &RunReport) -> Vec<String> {
     lines.extend(readable.map(|artifact| labelled(&artifact.role, &artifact.path)));
     lines.extend(run.hint.iter().map(|hint| labelled("hint", hint)));
     lines
+}
+
+/// The bar keeps a check's output from passing for harness's own.
+pub fn quote(output: &str) -> Vec<String> {
+    output.lines().map(|line| format!("    | {line}").trim_end().to_owned()).collect()
 }
 
 fn labelled(label: &str, words: &str) -> String {

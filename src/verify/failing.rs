@@ -20,7 +20,7 @@ pub(super) fn annotate(
     check: &str,
     observation: &mut Observation,
 ) {
-    let all_passed = observation.status == Status::Pass;
+    let all_passed = observation.status == Status::Pass && observation.tests.is_some();
     let names = &mut observation.details.names;
     names.recovered = recovered(project, snapshot, &history.failing(check), names, all_passed);
     // Where passing tests are named, their absence tells all, and no source has to be read.

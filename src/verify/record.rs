@@ -44,7 +44,7 @@ impl<'a> Bench<'a> {
     pub fn begin(&mut self, targets: &[&'a Target<'a>]) -> Result<Vec<Begun<'a>>> {
         let Project { root, worktree, config_blobs, .. } = self.project;
         let snapshot = &self.snapshot;
-        self.project.require_same_config()?;
+
         worktree.remember(snapshot);
         let dirty = worktree.is_dirty(snapshot)?;
         let start = |target: &&Target| {

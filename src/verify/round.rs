@@ -76,6 +76,7 @@ impl<'a> Runner<'a> {
         };
         !self.rejected.values().any(|(status, _)| stops(*status))
             && self.unmet_need(target).is_none()
+            && self.bench.project.require_same_config().is_ok()
     }
 
     fn unmet_need(&self, target: &Target<'a>) -> Option<&'a str> {

@@ -146,7 +146,9 @@ impl<'a> Runner<'a> {
             let before = self.bench.snapshot.clone();
             self.round(due).await?;
             rounds += 1;
-            if self.rejected.values().any(|(status, _)| *status != Status::Void) {
+            if self.rejected.values().any(|(status, _)| *status != Status::Void)
+                || self.bench.project.require_same_config().is_err()
+            {
                 break;
             }
             let changes = self.changes(&before, targets)?;
@@ -169,12 +171,14 @@ impl<'a> Runner<'a> {
             (self.bench.listener)(Event::Restarted { changed: &changed });
             // They loaded the content as it was.
             self.stop_servers().await?;
-            self.bench.project.require_same_config()?;
             self.succeeded.clear();
             self.stops_at_void = true;
             rounds = 0;
         }
         self.stop_servers().await?;
+        if self.rejected.is_empty() {
+            self.bench.project.require_same_config()?;
+        }
         Ok(notes)
     }
 

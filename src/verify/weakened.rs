@@ -140,8 +140,13 @@ fn thinned(
             let mut names = latest.details.names.clone();
             names.passed = latest.run.passed_tests(&project.root).unwrap_or_default();
             names.all_passed_named &= !names.passed.is_empty();
-            for name in failing::recovered(project, &judged.snapshot, &before.failing, &names, true)
-            {
+            for name in failing::recovered(
+                project,
+                &judged.snapshot,
+                &before.failing,
+                &names,
+                latest.run.tests.is_some(),
+            ) {
                 before.failing.remove(&name);
             }
         }
