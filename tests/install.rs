@@ -123,3 +123,20 @@ fn workflow_goes_to_the_top_of_the_repository_and_runs_in_the_root() {
     let workflow = sandbox.read("../../.github/workflows/harness.yml");
     assert!(workflow.contains("working-directory: \"apps/web\"") && workflow.contains("npm ci"));
 }
+
+#[test]
+fn skills_are_kept_from_the_project_s_formatter() {
+    for theirs in [None, Some("dist\r\n")] {
+        let sandbox = Sandbox::with_gate("true");
+        sandbox.write("package.json", r#"{"devDependencies": {"prettier": "3"}}"#);
+        theirs.inspect(|lines| sandbox.write(".prettierignore", lines));
+        sandbox.commit();
+        for host in ["claude-code", "codex", "codex"] {
+            sandbox.harness(&["install", host]).exits(0);
+        }
+        assert_eq!(sandbox.read(".prettierignore").matches("/skills/harness/").count(), 2);
+        sandbox.harness(&["uninstall", "claude-code"]).exits(0);
+        sandbox.harness(&["uninstall", "codex"]).exits(0);
+        assert!(is_as_committed(&sandbox), "{}", sandbox.git(&["diff"]));
+    }
+}

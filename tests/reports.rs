@@ -24,6 +24,7 @@ fn failing() -> Sandbox {
 #[test]
 fn reports_in_the_work_tree_leave_the_evidence_valid() {
     let sandbox = Sandbox::with_gate("true");
+    sandbox.write("r.html", "left by another checkout");
     for command in ["verify", "status", "verify"] {
         sandbox.harness(&[&[command], &ALL[..]].concat()).exits(0);
         let status = sandbox.json(&["status"], 0);

@@ -6,6 +6,10 @@ use crate::model::Result;
 /// Signed evidence that a project's checks passed on exactly the content that is called done
 #[derive(clap::Parser)]
 #[command(name = "harness", bin_name = "harness", version, max_term_width = 100)]
+#[command(
+    after_help = "Examples:\n  harness init\n  harness verify\n  git commit -am \"Add export\"\n  harness task-done TASK-1\n\n\
+    Exit codes: 0 stable or done, 1 the evidence says no, 2 wrong usage or config, 3 could not run"
+)]
 pub struct Cli {
     /// Print exactly one JSON object on stdout, for errors too
     #[arg(long, global = true)]

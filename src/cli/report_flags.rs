@@ -34,10 +34,22 @@ pub struct Reports {
 }
 
 impl Reports {
+    fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.junit, &self.html, &self.markdown].into_iter().flatten()
+    }
+
+    /// An old report must neither outlive a run that ends early, nor be verified as content and
+    /// then replaced. One that can't be removed fails later, when it is written.
+    pub fn remove_old(&self) {
+        let is_file = |path: &&PathBuf| path.symlink_metadata().is_ok_and(|stat| stat.is_file());
+        for path in self.paths().filter(|path| !is_stdout(path)).filter(is_file) {
+            let _ = std::fs::remove_file(path);
+        }
+    }
+
     /// Called before any check runs.
     pub fn validate(&self, session: &Session) -> Result<()> {
-        let paths: Vec<&PathBuf> =
-            [&self.junit, &self.html, &self.markdown].into_iter().flatten().collect();
+        let paths: Vec<&PathBuf> = self.paths().collect();
         let is_taken = |(index, path): &(usize, &&PathBuf)| {
             paths[..*index].contains(path) || (session.json && is_stdout(path))
         };

@@ -54,6 +54,7 @@ pub fn run(args: Args, session: &Session) -> Result<Reply> {
         wait: args.wait.unwrap_or(LOCK_WAIT),
     };
     let project = session.project()?;
+    args.reports.remove_old();
     let judged = verify::run(&project, &options, &progress::listener())?;
     Ok(args.reports.publish(args.asked.reply(&judged), &judged.assessment, &project.root, session))
 }

@@ -5,12 +5,17 @@ use std::path::Path;
 use include_dir::{Dir, File, include_dir};
 use serde_json::Value;
 
-use super::{Changes, Overwrite, broken_template, changes::left_alone, settings::Settings};
+use super::{
+    Changes, Overwrite, broken_template, changes::left_alone, ignore_file, init::Plan,
+    settings::Settings,
+};
 use crate::model::{Error, Result};
 
 static SKILLS: Dir = include_dir!("$CARGO_MANIFEST_DIR/skills");
 const HOOKS: &str = include_str!("../../config/templates/hooks.json");
 const SHARED_SKILLS: &str = ".agents/skills";
+/// Of the tools that would hold the skills to the project's own Markdown style, and fail its gates.
+const MARKDOWN_IGNORES: [&str; 2] = [".prettierignore", ".markdownlintignore"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Agent {
@@ -55,6 +60,10 @@ impl Agent {
                 _ => changes.write(&path, file.contents(), "")?,
             }
         }
+        let plan = Plan::detect(root).unwrap_or_default();
+        for file in MARKDOWN_IGNORES.into_iter().filter(|file| plan.uses_ignore_file(file)) {
+            ignore_file::add(&mut changes, file, &self.skill_folders(), "install")?;
+        }
         Ok(changes)
     }
 
@@ -86,6 +95,9 @@ impl Agent {
                 Some(_) => changes.remove(&path)?,
             }
         }
+        for file in MARKDOWN_IGNORES {
+            ignore_file::remove(&mut changes, file, &self.skill_folders())?;
+        }
         Ok(changes)
     }
 
@@ -100,6 +112,10 @@ impl Agent {
 
     fn hooks(self) -> Result<Value> {
         Ok(serde_json::from_str::<Value>(HOOKS).map_err(broken_template)?[self.name].take())
+    }
+
+    fn skill_folders(self) -> Vec<String> {
+        SKILLS.dirs().map(|skill| format!("{}/{}/", self.skills, skill.path().display())).collect()
     }
 
     fn skill_files(self) -> Vec<(String, &'static File<'static>)> {

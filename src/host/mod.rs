@@ -5,6 +5,7 @@ mod changes;
 mod ci;
 pub mod doctor;
 pub mod hook;
+mod ignore_file;
 pub mod init;
 mod settings;
 

@@ -48,8 +48,10 @@ fn row(check: &CheckReport) -> String {
     let cell = |text: &str| code(&text::shorten(text, 100)).replace('|', "\\|");
     let caveats: String =
         summary::caveats(check).iter().map(|caveat| format!("<br>{}", cell(caveat))).collect();
+    let reason =
+        check.latest.reason.as_ref().map(|reason| format!(" {}", cell(reason))).unwrap_or_default();
     format!(
-        "| {}<br>{} | {} | {}{caveats} | {}/{} |\n",
+        "| {}<br>{} | {}{reason} | {}{caveats} | {}/{} |\n",
         cell(&check.name),
         cell(&check.subject),
         summary::standing(check),

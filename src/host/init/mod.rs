@@ -1,7 +1,6 @@
 //! Writes `harness.toml` and the ignore lines from what a folder holds.
 
 mod folder;
-mod ignore_file;
 mod node;
 mod preset;
 
@@ -11,7 +10,7 @@ use minijinja::context;
 pub use preset::Plan;
 use preset::Table;
 
-use super::{Changes, broken_template, templates};
+use super::{Changes, broken_template, ignore_file, templates};
 use crate::{
     checks,
     config::Config,
@@ -48,7 +47,7 @@ pub fn run(root: &Path, command: Option<&str>) -> Result<Changes> {
     plan.ignores.entry(".gitignore".into()).or_default().push(format!("{EVIDENCE_DIR}/"));
     // The config comes last: once it exists, a second attempt would change nothing.
     for (file, lines) in &plan.ignores {
-        ignore_file::add(&mut changes, file, lines)?;
+        ignore_file::add(&mut changes, file, lines, "init")?;
     }
     let listed: String = on.iter().map(|table| format!("\n  {}", table.summary())).collect();
     let stacks = if command.is_some() { "your command".into() } else { plan.stacks.join(", ") };

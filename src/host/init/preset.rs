@@ -85,6 +85,10 @@ impl Plan {
         Ok(plan)
     }
 
+    pub fn uses_ignore_file(&self, file: &str) -> bool {
+        self.ignores.contains_key(file)
+    }
+
     fn has_checks(&self) -> bool {
         self.tables.iter().any(|table| table.off.is_empty())
     }

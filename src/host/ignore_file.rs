@@ -1,7 +1,8 @@
-//! Appends to `.gitignore` and its kin.
+//! Edits `.gitignore` and its kin.
 
 use std::path::Path;
 
+use bstr::ByteSlice;
 use ignore::gitignore::GitignoreBuilder;
 
 use crate::{
@@ -13,8 +14,10 @@ use crate::{
     model::Result,
 };
 
+const HEADING: &str = "# Added by harness ";
+
 /// Adds the lines that the file doesn't cover yet. Its own bytes stay as they are.
-pub fn add(changes: &mut Changes, file: &str, lines: &[String]) -> Result<()> {
+pub fn add(changes: &mut Changes, file: &str, lines: &[String], command: &str) -> Result<()> {
     let mut bytes = changes.read_bytes(file)?.unwrap_or_default();
     if bytes.contains(&0) {
         return Err(left_alone(file, "it is UTF-16, which git doesn't read", "save it as UTF-8"));
@@ -41,9 +44,31 @@ pub fn add(changes: &mut Changes, file: &str, lines: &[String]) -> Result<()> {
     if added.is_empty() {
         return Ok(());
     }
-    let block = format!("# Added by harness init\n{}\n", added.join("\n"));
+    let block = format!("{HEADING}{command}\n{}\n", added.join("\n"));
     bytes.extend(as_appendix(&bytes, &block).bytes());
     changes.write(file, &bytes, &format!("added {}", added.join(" ")))
+}
+
+/// Undoes `add`: the lines go, with a heading that this leaves over nothing.
+pub fn remove(changes: &mut Changes, file: &str, lines: &[String]) -> Result<()> {
+    let Some(before) = changes.read_bytes(file)? else { return Ok(()) };
+    let mut kept: Vec<&[u8]> = before.lines_with_terminator().collect();
+    let count = kept.len();
+    kept.retain(|line| !lines.iter().any(|ours| ours.as_bytes() == line.trim()));
+    if kept.len() == count {
+        return Ok(());
+    }
+    let is_blank = |line: Option<&&[u8]>| line.is_none_or(|line| line.trim().is_empty());
+    let is_bare =
+        |&at: &usize| kept[at].starts_with(HEADING.as_bytes()) && is_blank(kept.get(at + 1));
+    if let Some(at) = (0..kept.len()).find(is_bare) {
+        let gap = usize::from(at > 0 && is_blank(kept.get(at - 1)));
+        kept.drain(at - gap..=at);
+    }
+    match kept.concat() {
+        rest if rest.trim().is_empty() => changes.remove(file),
+        rest => changes.write(file, &rest, "removed harness's lines"),
+    }
 }
 
 /// Such a folder holds sources in this project, and a new file in it must count as content.
