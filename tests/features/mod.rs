@@ -6,6 +6,7 @@ mod evaluation;
 mod history;
 mod overview;
 mod tasks;
+mod walk;
 
 use crate::common::feature::FOLDER;
 
