@@ -156,6 +156,26 @@ fn bundle_of_another_root_in_the_repository_does_not_count() {
 }
 
 #[test]
+fn narrow_inputs_still_follow_a_submodule_and_a_linked_config() {
+    let library = Sandbox::with_gate("true");
+    let sandbox =
+        Sandbox::with_config("[[gate]]\nname = 'unit'\nrun = 'true'\ninputs = ['lib/src/**']\n");
+    sandbox.git(&["submodule", "add", library.root.to_str().unwrap(), "lib"]);
+    sandbox.sh("mv harness.toml real.toml; ln -s real.toml harness.toml");
+    sandbox.commit();
+    for edit in
+        ["cd lib; echo two > src/app.txt; git commit -qam two", "echo 'min_tests = 0' >> real.toml"]
+    {
+        sandbox.harness(&["verify"]).exits(0);
+        let bundle = export(&sandbox, "b");
+        judge(&clone_of(&sandbox, &[]), &[&bundle], 0);
+        sandbox.sh(edit);
+        sandbox.commit();
+        assert_eq!(judge(&sandbox, &[&bundle], 1)["verdict"], "stale", "{edit}");
+    }
+}
+
+#[test]
 fn only_the_given_keys_count() {
     let (sandbox, [bundle, ..]) = verified();
     let other = Sandbox::folder().harness(&["key", "show", "--pem"]).stdout;

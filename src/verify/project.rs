@@ -61,11 +61,7 @@ impl Project {
                 "run this in a clone, and fetch that commit first",
             )
         })?;
-        let config = repository
-            .blobs(&[&format!("{commit}:{}{CONFIG_FILE}", repository.place())])?
-            .pop()
-            .flatten();
-        let config = config.ok_or_else(|| {
+        let config = repository.config_in(&commit)?.ok_or_else(|| {
             bad(
                 &format!("has no {CONFIG_FILE} in this folder"),
                 "name a commit that has it, with --sha",

@@ -7,6 +7,8 @@ use crate::model::{CONFIG_FILE, Result};
 
 /// Versions the scheme. Bundles store these digests.
 const SCHEME: &str = "harness committed content v1";
+const SUBMODULE: &[u8] = b"160000";
+const SYMLINK: &[u8] = b"120000";
 
 #[derive(Default)]
 pub struct Tree {
@@ -22,7 +24,11 @@ impl Tree {
     pub fn digest(&self, scope: &Scope) -> String {
         let mut hasher = blake3::Hasher::new_derive_key(SCHEME);
         hasher.update(&self.root).update(b"\0");
-        for (path, object) in self.files.iter().filter(|(path, _)| scope.covers(path)) {
+        // The files of a submodule can't be listed in every clone, so any of them may be in scope.
+        let counts = |(path, object): &&(Vec<u8>, Vec<u8>)| {
+            scope.covers(path) || object.starts_with(SUBMODULE)
+        };
+        for (path, object) in self.files.iter().filter(counts) {
             hasher.update(path).update(b"\0").update(object).update(b"\0");
         }
         format!("blake3:{}", hasher.finalize())
@@ -47,7 +53,18 @@ impl Worktree {
         let mut files: Vec<_> =
             files.map(|(object, path)| (path.to_vec(), object.to_vec())).collect();
         files.sort();
+        // A linked config counts by what it says too, wherever its target is.
+        if let Some((_, object)) =
+            files.iter_mut().find(|(path, object)| *path == config && object.starts_with(SYMLINK))
+        {
+            object.extend(self.config_in(commit)?.unwrap_or_default());
+        }
         Ok(Tree { id, root: self.prefix.clone(), files })
+    }
+
+    /// The bytes of the root's config in a commit, through any link.
+    pub fn config_in(&self, commit: &str) -> Result<Option<Vec<u8>>> {
+        Ok(self.blobs(&[&format!("{commit}:{}{CONFIG_FILE}", self.place())])?.pop().flatten())
     }
 
     pub fn differences(&self, one: &Tree, other: &Tree) -> Vec<String> {
