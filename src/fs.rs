@@ -42,6 +42,12 @@ pub fn create_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     sync_folder(folder_of(path))
 }
 
+/// Whether it is a file, not a link, that only its owner may read.
+pub fn is_private(path: &Path) -> bool {
+    path.symlink_metadata()
+        .is_ok_and(|stat| stat.is_file() && stat.permissions().mode() & 0o077 == 0)
+}
+
 /// A temporary file beside `path`, to be persisted there.
 pub fn stage(path: &Path, bytes: &[u8], mode: u32) -> io::Result<NamedTempFile> {
     let folder = folder_of(path);

@@ -180,7 +180,14 @@ fn a_home_that_cannot_be_written_gives_a_workspace_key_that_the_claim_names() {
     project.set_env("HARNESS_HOME", project.outside("file/harness"));
     project.harness(&["verify"]).exits(0).says("workspace key");
     assert_eq!(project.git(&["status", "--porcelain"]), "");
+    project.set_env("HARNESS_HOME", project.outside("writable"));
     project.harness(&["task-done", "T"]).exits(0).says("workspace key");
+
+    project.sh(
+        "umask 022; git add -f .harness/evidence; git commit -qm planted; git clone -q . ../clone",
+    );
+    project.root = project.outside("clone");
+    assert_eq!(project.verdict(), "missing");
 }
 
 #[test]

@@ -47,6 +47,10 @@ fn only_narrows_the_verdict_and_does_not_make_a_task_done() {
     assert_eq!((&verify["scope"], verify["checks"].as_array().unwrap().len()), (&json!(["a"]), 1));
     assert!(verify["claim"].as_str().unwrap().contains("verified: only a"));
     assert_eq!(project.json(&["task-done", "T"], 1)["error"]["code"], "not-verified");
+    assert_eq!(
+        project.json(&["status", "--only", "a,b"], 1)["checks"].as_array().unwrap().len(),
+        2
+    );
     project.harness(&["verify", "--only", "c"]).exits(2).says("no check is named \"c\"");
 }
 

@@ -167,6 +167,25 @@ fn a_config_that_demands_less_is_weakened_with_or_without_a_done_record() {
 }
 
 #[test]
+fn a_check_added_after_the_baseline_is_held_too_and_going_back_is_no_finding() {
+    let project = Sandbox::with_config(TWO_GATES);
+    project.sh("$HARNESS verify; $HARNESS task-done FIRST");
+    project.write("harness.toml", TWO_GATES.replace("lint", "style").replace("app.txt", "."));
+    assert_findings(&project, &["check-removed:lint", "run:unit"]);
+    project.write("harness.toml", TWO_GATES);
+    assert_findings(&project, &[]);
+
+    let with_e2e = |run: &str| {
+        project.write("harness.toml", format!("{TWO_GATES}[[gate]]\nname = 'e2e'\nrun = '{run}'\n"))
+    };
+    with_e2e("false");
+    project.commit();
+    project.harness(&["verify"]).exits(1);
+    with_e2e("true");
+    assert_findings(&project, &["run:e2e"]);
+}
+
+#[test]
 fn a_config_that_was_never_committed_is_no_baseline_and_the_claim_says_so() {
     let project = Sandbox::folder();
     project.git(&["init", "-q"]);

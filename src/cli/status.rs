@@ -20,7 +20,7 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub struct Asked {
-    /// Cover only this check. May be repeated
+    /// Cover only this check. May be repeated, or a list with commas
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
     /// Require at least N consecutive passes, for this call

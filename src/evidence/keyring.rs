@@ -53,15 +53,12 @@ impl Keyring {
         {
             return Ok(Some(signer));
         }
-        // Anyone who can commit could plant a workspace key, so it is a last resort only.
-        match self.workspace() {
-            Some(workspace)
-                if workspace.join(KEY_FILE).exists() && self.writable_home().is_none() =>
-            {
-                read_key(&workspace, "workspace")
-            }
-            _ => Ok(None),
-        }
+        // A stop hook runs outside the sandbox in which the agent made its workspace key. But anyone
+        // who can commit could plant one, which the usual umask checks out as readable by all.
+        let is_own =
+            |key: &Path| key.exists() && (fs::is_private(key) || self.writable_home().is_none());
+        let workspace = self.workspace().filter(|workspace| is_own(&workspace.join(KEY_FILE)));
+        workspace.map_or(Ok(None), |workspace| read_key(&workspace, "workspace"))
     }
 
     /// The key, made on first use.

@@ -1,6 +1,7 @@
 //! Pure rules: runs, content and config in; verdict and findings out. No I/O and no clock.
 
 mod claim;
+mod demand;
 mod history;
 mod loosened;
 mod streak;
@@ -8,7 +9,7 @@ mod thinned;
 
 pub use claim::conclude;
 pub use history::{Branch, History, Sample, Suite};
-pub use loosened::{loosened, removed};
+pub use loosened::{loosened, loosened_additions};
 pub use streak::{Carried, Tally};
 pub use thinned::{source_name, thinned};
 

@@ -54,7 +54,13 @@ impl<'a> Target<'a> {
 impl Project {
     /// Every check, in the order of running.
     pub(super) fn targets(&self, question: &Question) -> Result<Vec<Target<'_>>> {
-        question.only.iter().try_for_each(|name| self.require_check(name))?;
+        let is_list = |names: &str| self.config.check(names).is_none();
+        let only: Vec<&str> = question
+            .only
+            .iter()
+            .flat_map(|names| names.split(move |c| c == ',' && is_list(names)))
+            .collect();
+        only.iter().try_for_each(|name| self.require_check(name))?;
         let checks = self.config.checks().zip(&self.policy.checks);
         let targets = checks.map(|(check, declaration)| {
             Ok(Target {
@@ -62,7 +68,7 @@ impl Project {
                 declaration,
                 scope: self.worktree.scope(check.inputs())?,
                 stable_passes: declaration.stable_passes.max(question.stable.unwrap_or(0)),
-                is_asked: question.only.is_empty() || question.only.contains(&declaration.name),
+                is_asked: only.is_empty() || only.contains(&check.name()),
             })
         });
         targets.collect()

@@ -6,7 +6,7 @@ use crate::{
         self,
         done::{self, DoneRecord},
     },
-    model::{Finding, Result, Waiver},
+    model::{Finding, Policy, Result, Waiver},
     verdict::{self, Branch, Suite},
 };
 
@@ -66,20 +66,19 @@ fn since(
     let order = record.map_or(0, |record| record.order);
     let branches = project.branches_behind(judged.ledger.history(), &judged.snapshot, order)?;
     let configs = project.committed_configs(&branches, order, !judged.assessment.dirty)?;
-    let mut findings = match (record, configs.first()) {
-        (Some(record), _) => loosened_since(record, project),
-        (None, Some(Some(oldest))) => verdict::loosened(oldest, &project.policy),
-        (None, _) => Vec::new(),
+    let configs: Vec<&Policy> =
+        configs.iter().map(|config| config.as_ref().unwrap_or(&project.policy)).collect();
+    let (baseline, mut findings) = match (record, configs.first()) {
+        (Some(record), _) => (&record.policy, loosened_since(record, project)),
+        (None, Some(&oldest)) => (oldest, verdict::loosened(oldest, &project.policy)),
+        (None, None) => (&project.policy, Vec::new()),
     };
-    // A check that was added since then may not vanish either, though it may still be shaped.
-    findings.extend(
-        configs.iter().flatten().flat_map(|policy| verdict::removed(policy, &project.policy)),
-    );
+    findings.extend(verdict::loosened_additions(baseline, &configs, &project.policy));
     findings.extend(thinned(project, record, &branches, order, judged));
 
     let notes = &mut judged.assessment.notes;
     if record.is_none() && configs.is_empty() && !branches.is_empty() {
-        notes.push("no baseline to compare the config with: no done record, and harness.toml is not committed".into());
+        notes.push("no baseline to compare the config with: no done record, and no run used a committed harness.toml".into());
     }
     if let Some(reset) = judged.ledger.reset_after(order) {
         notes.push(format!(
