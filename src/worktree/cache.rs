@@ -1,7 +1,7 @@
 //! The stat cache: each file's hashes, valid for as long as its stat stays the same.
 //! It is checksummed, and one that fails the check is simply not used.
 
-use std::path::Path;
+use std::{io::Read, path::Path};
 
 use super::{
     inspect::{Hashes, Kind, ObjectFormat, Stat},
@@ -11,16 +11,16 @@ use super::{
 use crate::fs;
 
 const FILE: &str = "stat";
-const MAX_BYTES: u64 = 8 << 30;
+/// It is read in pieces of this size, so that it is never in memory twice.
+const PIECE: u64 = 256 << 10;
 /// A kind, five numbers and two hashes follow each path and its NUL.
 const FIXED_BYTES: usize = 1 + 5 * 8 + 2 * 32;
 
-fn checksum(body: &[u8], format: ObjectFormat) -> blake3::Hash {
-    let context = match format {
+fn checksum(format: ObjectFormat) -> blake3::Hasher {
+    blake3::Hasher::new_derive_key(match format {
         ObjectFormat::Sha1 => "harness stat cache v1 sha1",
         ObjectFormat::Sha256 => "harness stat cache v1 sha256",
-    };
-    blake3::Hasher::new_derive_key(context).update(body).finalize()
+    })
 }
 
 pub(super) fn save(folder: &Path, entries: &[Entry], format: ObjectFormat) {
@@ -35,26 +35,36 @@ pub(super) fn save(folder: &Path, entries: &[Entry], format: ObjectFormat) {
         bytes.extend_from_slice(&hashes.content);
         bytes.extend_from_slice(&hashes.blob);
     }
-    let sum = checksum(&bytes, format);
+    let sum = checksum(format).update(&bytes).finalize();
     bytes.extend_from_slice(sum.as_bytes());
     // Without it the next scan is slower, and no less right.
     let _ = fs::write_cache(&folder.join(FILE), &bytes);
 }
 
 pub(super) fn load(folder: &Path, format: ObjectFormat) -> Option<Vec<Entry>> {
-    let bytes = fs::read_limited(&folder.join(FILE), MAX_BYTES).ok()?;
-    let (mut body, sum) = bytes.split_last_chunk::<32>()?;
-    if checksum(body, format) != *sum {
-        return None;
+    let mut file = fs::open_regular(&folder.join(FILE)).ok()?;
+    let mut unread = file.metadata().ok()?.len().checked_sub(32)?;
+    let (mut entries, mut bytes, mut hasher) = (Vec::new(), Vec::new(), checksum(format));
+    while unread > 0 {
+        let left_over = bytes.len();
+        bytes.resize(left_over + unread.min(PIECE) as usize, 0);
+        file.read_exact(&mut bytes[left_over..]).ok()?;
+        hasher.update(&bytes[left_over..]);
+        unread -= unread.min(PIECE);
+        let mut rest = &bytes[..];
+        while let Some(end) = memchr::memchr(0, rest)
+            && let Some((fixed, after)) = rest[end + 1..].split_first_chunk()
+        {
+            entries.push(decode(&rest[..end], fixed)?);
+            rest = after;
+        }
+        // No path is that long.
+        (rest.len() < PIECE as usize).then_some(())?;
+        bytes.drain(..bytes.len() - rest.len());
     }
-    let mut entries = Vec::with_capacity(body.len() / (FIXED_BYTES + 16));
-    while !body.is_empty() {
-        let (path, rest) = body.split_at(memchr::memchr(0, body)?);
-        let (fixed, rest) = rest[1..].split_first_chunk::<FIXED_BYTES>()?;
-        entries.push(decode(path, fixed)?);
-        body = rest;
-    }
-    Some(entries)
+    let mut sum = [0; 32];
+    file.read_exact(&mut sum).ok()?;
+    (bytes.is_empty() && hasher.finalize() == sum).then_some(entries)
 }
 
 fn decode(path: &[u8], fixed: &[u8; FIXED_BYTES]) -> Option<Entry> {

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::{
     Snapshot, Worktree, cache,
     inspect::{Inspector, Kind, Stat},
-    listing::{Listed, Tracking},
+    listing::{Listed, Listing, Tracking},
     snapshot::Entry,
 };
 use crate::{
@@ -36,38 +36,34 @@ impl Worktree {
     fn scan_knowing(&self, known: impl FnOnce() -> Vec<Entry>) -> Result<Snapshot> {
         let started = self.file_clock();
         // Git walks the folders while the known files are checked.
-        let (head, listed, known) = std::thread::scope(|scope| {
-            let listed = scope.spawn(|| self.list_all());
+        let (head, listing, mut known) = std::thread::scope(|scope| {
+            let listing = scope.spawn(|| self.list_all());
             let head = scope.spawn(|| self.head());
             let known = self.still_valid(known());
-            (joined(head), joined(listed), known)
+            (joined(head), joined(listing), known)
         });
         let mut snapshot = Snapshot::new(head?);
-        let mut pending = listed?;
-        let (mut reread, mut reread_bytes) = (0, 0);
-        while !pending.is_empty() {
-            let unknown = take_known(pending, &known, &mut snapshot.entries);
-            pending = Vec::new();
-            for (file, found) in self.read_all(unknown, started)? {
+        let (mut pending, mut read) = (vec![listing?], Vec::new());
+        while let Some(listing) = pending.pop() {
+            let unknown = known.claim(&listing);
+            for (file, found) in unknown.iter().zip(self.read_all(&unknown, started)?) {
                 match found {
                     Some(entry) if entry.stat.kind == Kind::Folder => {
-                        pending.extend(self.list_folder(&entry.path)?);
+                        pending.push(self.list_folder(&entry.path)?.sorted());
                         snapshot.folders.push(entry.path);
                     }
-                    Some(entry) => {
-                        if entry.settled {
-                            reread += 1;
-                            reread_bytes += entry.stat.size;
-                        }
-                        snapshot.entries.push(entry);
+                    Some(entry) => read.push(entry),
+                    None if file.tracking == Tracking::Skipped => {
+                        snapshot.skipped.push(file.path.to_vec())
                     }
-                    None if file.tracking == Tracking::Skipped => snapshot.skipped.push(file.path),
                     None => {}
                 }
             }
         }
-        snapshot.entries.sort_by(|a, b| a.path.cmp(&b.path));
-        snapshot.entries.dedup_by(|a, b| a.path == b.path);
+        let cacheable = || read.iter().filter(|entry| entry.settled);
+        let reread = cacheable().count();
+        let reread_bytes: u64 = cacheable().map(|entry| entry.stat.size).sum();
+        snapshot.entries = known.merged_with(read);
         if reread * 100 > snapshot.entries.len() || reread_bytes > REREAD_BYTES {
             self.keep(|folder| cache::save(folder, &snapshot.entries, self.format));
         }
@@ -84,50 +80,50 @@ impl Worktree {
         }
     }
 
-    fn list_all(&self) -> Result<Vec<Listed>> {
-        let mut listed = match &self.git {
+    fn list_all(&self) -> Result<Listing> {
+        let mut listing = match &self.git {
             Some(git) => self.list_repository(git, b"")?,
             None => self.walk(self.top.clone())?,
         };
         // It counts even where it is ignored. Git's own record of it, if any, comes first and stays.
-        listed.push(Listed { path: self.below_top(CONFIG_FILE), tracking: Tracking::Untracked });
-        Ok(listed)
+        listing.push(&self.below_top(CONFIG_FILE), Tracking::Untracked);
+        Ok(listing.sorted())
     }
 
     /// Marks as unsettled each entry whose file may have changed.
-    fn still_valid(&self, mut known: Vec<Entry>) -> Vec<Entry> {
-        known.par_chunks_mut(BATCH).for_each(|batch| {
+    fn still_valid(&self, mut entries: Vec<Entry>) -> Known {
+        entries.par_chunks_mut(BATCH).for_each(|batch| {
             let mut inspector = Inspector::new(&self.top);
             for entry in batch {
                 entry.settled = entry.settled
                     && inspector.stat(&entry.path).is_ok_and(|stat| stat == entry.stat);
             }
         });
-        known
+        Known { claimed: vec![false; entries.len()], entries }
     }
 
     /// `None` for a file that is not there.
-    fn read_all(&self, files: Vec<Listed>, started: i64) -> Result<Vec<(Listed, Option<Entry>)>> {
+    fn read_all(&self, files: &[Listed], started: i64) -> Result<Vec<Option<Entry>>> {
         let read = |inspector: &mut Inspector, file: &Listed| -> io::Result<Entry> {
-            let stat = inspector.stat(&file.path)?;
-            let hashes = inspector.hash(&file.path, &stat, self.format)?;
+            let stat = inspector.stat(file.path)?;
+            let hashes = inspector.hash(file.path, &stat, self.format)?;
             let settled = stat.changed.saturating_add(2 * tick(&stat)) < started;
-            Ok(Entry { path: file.path.clone(), stat, hashes, settled, tracking: file.tracking })
+            Ok(Entry { path: file.path.to_vec(), stat, hashes, settled, tracking: file.tracking })
         };
-        let inspect = |inspector: &mut Inspector, file: Listed| match read(inspector, &file) {
-            Ok(entry) => Ok((file, Some(entry))),
+        let inspect = |inspector: &mut Inspector, file: &Listed| match read(inspector, file) {
+            Ok(entry) => Ok(Some(entry)),
             Err(cause) if fs::is_absent(&cause) || cause.raw_os_error() == Some(libc::ELOOP) => {
-                Ok((file, None))
+                Ok(None)
             }
             Err(cause) => Err(Error {
                 hint:
                     "make it readable, or leave it out with .gitignore or `ignore` in harness.toml"
                         .into(),
-                ..Error::io("read", &self.absolute(&file.path), &cause)
+                ..Error::io("read", &self.absolute(file.path), &cause)
             }),
         };
         files
-            .into_par_iter()
+            .par_iter()
             .with_max_len(BATCH)
             .map_init(|| Inspector::new(&self.top), inspect)
             .collect()
@@ -185,25 +181,42 @@ fn joined<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-/// Moves the listed files that `known` still vouches for into `entries`, and returns the others.
-fn take_known(mut listed: Vec<Listed>, known: &[Entry], entries: &mut Vec<Entry>) -> Vec<Listed> {
-    listed.sort_by(|a, b| a.path.cmp(&b.path));
-    listed.dedup_by(|a, b| a.path == b.path);
-    entries.reserve(listed.len());
-    let mut next =
-        listed.first().map_or(0, |first| known.partition_point(|entry| entry.path < first.path));
-    let mut unknown = Vec::new();
-    for file in listed {
-        while known.get(next).is_some_and(|entry| entry.path < file.path) {
-            next += 1;
-        }
-        match known.get(next) {
-            Some(entry) if entry.settled && entry.path == file.path => {
-                entries.push(Entry { path: file.path, tracking: file.tracking, ..*entry });
-                next += 1;
+/// The entries of an earlier scan, sorted. They become the new snapshot in place, since touching
+/// fresh memory for a copy is a large part of a scan.
+struct Known {
+    entries: Vec<Entry>,
+    claimed: Vec<bool>,
+}
+
+impl Known {
+    /// Keeps the entries that still vouch for a file of this sorted listing, and returns its other files.
+    fn claim<'a>(&mut self, listing: &'a Listing) -> Vec<Listed<'a>> {
+        let first = listing.iter().next().map(|file| file.path).unwrap_or_default();
+        let start = self.entries.partition_point(|entry| *entry.path < *first);
+        let mut rest = self.entries[start..].iter_mut().zip(&mut self.claimed[start..]).peekable();
+        let mut unknown = Vec::new();
+        for file in listing.iter() {
+            while rest.next_if(|(entry, _)| *entry.path < *file.path).is_some() {}
+            match rest.next_if(|(entry, _)| entry.settled && entry.path == file.path) {
+                Some((entry, claimed)) if !*claimed => {
+                    (entry.tracking, *claimed) = (file.tracking, true)
+                }
+                Some(_) => {}
+                None => unknown.push(file),
             }
-            _ => unknown.push(file),
         }
+        unknown
     }
-    unknown
+
+    fn merged_with(self, read: Vec<Entry>) -> Vec<Entry> {
+        let Self { mut entries, claimed } = self;
+        let mut claimed = claimed.into_iter();
+        entries.retain(|_| claimed.next() == Some(true));
+        if !read.is_empty() {
+            entries.extend(read);
+            entries.sort_by(|a, b| a.path.cmp(&b.path));
+            entries.dedup_by(|a, b| a.path == b.path);
+        }
+        entries
+    }
 }

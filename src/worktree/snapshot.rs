@@ -196,7 +196,7 @@ impl Worktree {
         self.keep(|folder| {
             let folder = folder.join(MANIFESTS);
             let path = folder.join(text::abbreviate(&snapshot.content, 32));
-            if std::fs::File::open(&path)
+            if fs::open_regular(&path)
                 .and_then(|known| known.set_modified(SystemTime::now()))
                 .is_ok()
             {
