@@ -41,11 +41,12 @@ pub fn run(root: &Path, keyring: &Keyring) -> Result<Audit> {
     let signer = keyring.existing()?;
     let ledger = Ledger::read(root, keyring, signer.as_ref(), false)?;
     let mut audit = Audit { untrusted_keys: ledger.strangers, ..Audit::default() };
-    let (mut signed, mut optional) = (BTreeSet::new(), BTreeSet::new());
+    let (mut signed, mut optional, mut chains) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
     for key in chain::keys(root)? {
         if let Some(mut chain) = tolerate(Chain::open(root, &key), &mut audit.of_ledger)? {
             tolerate(chain.adopt(), &mut audit.of_ledger)?;
             audit.check_chain(root, &chain, &mut signed, &mut optional)?;
+            chains.push(chain);
         }
     }
     if audit.of_ledger.is_empty() {
@@ -58,6 +59,7 @@ pub fn run(root: &Path, keyring: &Keyring) -> Result<Audit> {
     if audit.of_ledger.is_empty()
         && let Some(problem) = failure_log::check(root, failure_log::PATH, &signed, &optional)?
         && !WriteLock::is_held(root)
+        && !chains.iter().any(Chain::has_next)
     {
         audit.of_ledger.push(problem);
     }
@@ -88,13 +90,15 @@ impl Audit {
                     optional.extend(run.failure_entry.clone().filter(|_| sequence > chain.headed));
                     signed.extend(run.failure_entry);
                     for artifact in run.artifacts {
-                        if artifact.is_prunable()
+                        let checked = artifact.check(root, true);
+                        if checked.is_err()
+                            && artifact.is_prunable()
                             && root.join(&artifact.path).symlink_metadata().is_err()
                         {
                             absent.push((sequence, artifact.path));
                         } else {
                             self.artifacts += 1;
-                            tolerate(artifact.check(root, true), &mut self.of_ledger)?;
+                            tolerate(checked, &mut self.of_ledger)?;
                         }
                     }
                 }
@@ -102,12 +106,20 @@ impl Audit {
                 Entry::Excuse(_) | Entry::Reset(_) => {}
             }
         }
+        // A writer may have gone on meanwhile, and a prune is on the record before it removes anything.
+        let mut later = chain.clone();
+        let _ = later.adopt();
+        for stored in later.after(chain.tip.clone()).flatten() {
+            if let Entry::Prune(latest) = stored.receipt.entry {
+                prune = latest;
+            }
+        }
         let deleted = absent.into_iter().filter(|(sequence, _)| !prune.covers(*sequence));
         self.of_ledger.extend(deleted.map(|(_, path)| format!("{path} was deleted")));
-        if !WriteLock::is_held(root) {
-            self.of_ledger.extend(
-                chain.strays()?.iter().map(|path| format!("{path} is cut off from its chain")),
-            );
+        let strays = chain.strays()?;
+        if !chain.has_next() {
+            self.of_ledger
+                .extend(strays.iter().map(|path| format!("{path} is cut off from its chain")));
         }
         Ok(())
     }

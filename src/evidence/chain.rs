@@ -28,7 +28,7 @@ pub(super) struct Tip {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-struct Head {
+pub(super) struct Head {
     #[serde(flatten)]
     tip: Tip,
     running: Vec<Start>,
@@ -38,6 +38,7 @@ impl Predicate for Head {
     const TYPE: &'static str = "urn:harness:head:v1";
 }
 
+#[derive(Clone)]
 pub(super) struct Chain {
     root: PathBuf,
     pub key: String,
@@ -77,12 +78,17 @@ impl Chain {
 
     /// Takes in the receipts that were written after the head.
     pub fn adopt(&mut self) -> Result<()> {
-        while self.root.join(receipt::path_of(&self.key, self.tip.sequence + 1)).exists() {
+        while self.has_next() {
             let stored = self.read(self.tip.sequence + 1)?;
             follows(&stored, &self.tip.hash)?;
             self.advance(&stored);
         }
         Ok(())
+    }
+
+    /// Whether a receipt has been written after the tip.
+    pub fn has_next(&self) -> bool {
+        self.root.join(receipt::path_of(&self.key, self.tip.sequence + 1)).exists()
     }
 
     fn advance(&mut self, stored: &Stored) {
