@@ -16,16 +16,25 @@ pub const TEMP_PREFIX: &str = ".harness-tmp-";
 
 /// Replaces the file in one step, and returns once that would survive a power cut.
 pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || {
-        let temp = stage(path, bytes, 0o666)?;
-        if let Ok(existing) = fs::metadata(path) {
-            temp.as_file().set_permissions(existing.permissions())?;
-        }
-        temp.as_file().sync_all()?;
-        temp.persist(path)?;
-        sync_folder(folder_of(path))
-    };
-    write().at("write", path)
+    write_beside(path, path, bytes).at("write", path)
+}
+
+/// The same for a folder that gets committed: what a crash leaves unfinished lies in `scratch`,
+/// unless that is on another file system.
+pub fn write_atomic_through(scratch: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
+    create_folders(folder_of(path))
+        .and_then(|()| write_beside(&scratch.join(TEMP_PREFIX), path, bytes))
+        .or_else(|_| write_atomic(path, bytes))
+}
+
+fn write_beside(neighbour: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let temp = stage(neighbour, bytes, 0o666)?;
+    if let Ok(existing) = fs::metadata(path) {
+        temp.as_file().set_permissions(existing.permissions())?;
+    }
+    temp.as_file().sync_all()?;
+    temp.persist(path)?;
+    sync_folder(folder_of(path))
 }
 
 /// Replaces the file in one step without syncing, for data that can be rebuilt.

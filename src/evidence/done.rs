@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     fs,
-    model::{Counts, DONE_DIR, Policy, Result, TASKS_DIR, Waiver, text},
+    model::{Counts, DONE_DIR, EVIDENCE_DIR, Policy, Result, TASKS_DIR, Waiver, text},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -58,7 +58,8 @@ impl DoneRecord {
 
     pub fn write(&self, root: &Path, signer: &Signer) -> Result<()> {
         let subjects = vec![Subject::content(&self.content), Subject::commit(&self.commit)];
-        fs::write_atomic(&root.join(self.path()), &envelope::seal(signer, subjects, self))
+        let bytes = envelope::seal(signer, subjects, self);
+        fs::write_atomic_through(&root.join(EVIDENCE_DIR), &root.join(self.path()), &bytes)
     }
 }
 
