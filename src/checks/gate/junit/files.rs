@@ -4,7 +4,7 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
-    time::{Duration, SystemTime},
+    time::{Duration, Instant, SystemTime},
 };
 
 use super::Reports;
@@ -32,7 +32,7 @@ pub struct Watch<'a> {
     gate: &'a Gate,
     root: &'a Path,
     before: Listing,
-    began: SystemTime,
+    began: Instant,
 }
 
 impl<'a> Watch<'a> {
@@ -41,18 +41,20 @@ impl<'a> Watch<'a> {
         gate.junit.first()?;
         let before: Listing = gate.report_globs().iter().flat_map(|it| list(root, it)).collect();
         std::thread::sleep(before.values().map(Stamp::until_distinct).max().unwrap_or_default());
-        Some(Self { gate, root, before, began: SystemTime::now() })
+        Some(Self { gate, root, before, began: Instant::now() })
     }
 
     /// Each glob must match a file that the run wrote. Older files beside it are passed over.
     pub fn read(self, interrupt: &Interrupt) -> Result<Reports> {
         let mut reports = Reports::default();
         let mut written = BTreeSet::new();
+        // Counted back from now, since the clock may have been set back during the run.
+        let earliest = SystemTime::now() - self.began.elapsed() - CLOCK_SKEW;
         for glob in self.gate.junit.iter() {
             let found: Listing =
                 self.gate.places_of(glob).flat_map(|glob| list(self.root, &glob)).collect();
             let is_new = |(path, stamp): &(&PathBuf, &Stamp)| {
-                self.before.get(*path) != Some(stamp) && stamp.modified >= self.began - CLOCK_SKEW
+                self.before.get(*path) != Some(stamp) && stamp.modified >= earliest
             };
             let mut new = found.iter().filter(is_new).map(|(path, _)| path.clone()).peekable();
             if new.peek().is_none() {
