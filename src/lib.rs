@@ -19,3 +19,10 @@ mod worktree;
 
 #[doc(hidden)]
 pub use cli::main;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub use {
+    checks::gate::fuzz::{fuzz_console, fuzz_junit},
+    config::fuzz::fuzz_config,
+    evidence::{bundle::fuzz_bundle, fuzz::fuzz_receipt},
+};

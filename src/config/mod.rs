@@ -2,6 +2,8 @@
 
 mod check;
 mod feature;
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod gate;
 mod globs;
 mod http;

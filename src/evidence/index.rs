@@ -170,7 +170,7 @@ impl Index {
         chain.tip = Tip { sequence: link.sequence, hash: Some(link.hash.clone()) };
         match &receipt.entry {
             Entry::Run(run) => {
-                chain.prunable_bytes += run.prunable_bytes();
+                chain.prunable_bytes = chain.prunable_bytes.saturating_add(run.prunable_bytes());
                 self.fold_run(link, receipt.order, run, details)?;
             }
             Entry::Excuse(excuse) => {

@@ -7,6 +7,8 @@ mod chain;
 pub mod done;
 pub mod envelope;
 pub mod failure_log;
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod index;
 mod key;
 mod keyring;
