@@ -7,6 +7,8 @@ mod common;
 mod config;
 mod content;
 mod doctor;
+#[cfg(target_os = "linux")]
+mod faults;
 mod features;
 mod gates;
 mod history;
@@ -14,6 +16,7 @@ mod hook;
 mod init;
 mod install;
 mod keys;
+mod layering;
 mod ledger;
 mod output;
 mod reports;
