@@ -1,7 +1,9 @@
 //! Times two commands in turn, so that whatever else the machine does weighs on both.
 
+#![expect(clippy::print_stdout, reason = "the table is a benchmark's result")]
+
 use std::{
-    io::{self, Read, Write},
+    io::Read,
     process::{Command, Stdio},
     time::Instant,
 };
@@ -81,8 +83,8 @@ pub fn is_wanted(group: &str) -> bool {
 }
 
 pub fn print_heading() {
-    print("| Work | Beside | Time, ms | Ratio | At most | CPU, ms | Memory, MB |");
-    print("|---|---|---|---|---|---|---|");
+    println!("| Work | Beside | Time, ms | Ratio | At most | CPU, ms | Memory, MB |");
+    println!("|---|---|---|---|---|---|---|");
 }
 
 impl Pair {
@@ -91,16 +93,12 @@ impl Pair {
         let both =
             |part: fn(&Cost) -> f64| format!("{:.0} / {:.0}", part(&self.work), part(&self.beside));
         let ratio = self.work.seconds / self.beside.seconds;
-        print(&format!(
+        println!(
             "| {work} | {beside} | {} | {ratio:.2}×{} | {at_most}× | {} | {} |",
             both(|cost| cost.seconds * 1e3),
             if ratio > at_most { " (over)" } else { "" },
             both(|cost| cost.cpu_seconds * 1e3),
             both(|cost| cost.megabytes),
-        ));
+        );
     }
-}
-
-fn print(line: &str) {
-    writeln!(io::stdout(), "{line}").unwrap();
 }
