@@ -11,6 +11,7 @@ mod doctor;
 mod faults;
 mod features;
 mod gates;
+mod generated;
 mod history;
 mod hook;
 mod init;

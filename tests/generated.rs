@@ -1,0 +1,79 @@
+//! Files that are generated from the binary. `scripts/generate` writes them again.
+
+use crate::common::{Sandbox, repository_path};
+
+#[track_caller]
+fn assert_current(file: &str, generated: &str) {
+    let path = repository_path(file);
+    if std::env::var_os("UPDATE_GENERATED").is_some() {
+        std::fs::write(&path, generated).unwrap();
+    }
+    let committed = std::fs::read_to_string(&path).unwrap();
+    let first_difference = committed.lines().zip(generated.lines()).find(|(old, new)| old != new);
+    assert!(
+        committed == generated,
+        "{file} is out of date. Run: scripts/generate\n{first_difference:#?}"
+    );
+}
+
+/// The command line and the help of a command and of all below it.
+fn helps(sandbox: &Sandbox, words: &[&str]) -> Vec<(String, String)> {
+    let help = sandbox.harness(&[words, &["--help"]].concat()).exits(0).stdout;
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
+    let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    let below = names
+        .filter(|name| !["", "help"].contains(name))
+        .flat_map(|name| helps(sandbox, &[words, &[name]].concat()));
+    let mut all = vec![([&["harness"], words].concat().join(" "), help.clone())];
+    all.extend(below);
+    all
+}
+
+#[test]
+fn cli_reference_is_current() {
+    let mut page = String::from(
+        "# Command reference\n\nEach command's `--help`, written here by `scripts/generate`. Every command takes `--json`.\n",
+    );
+    for (command, help) in helps(&Sandbox::folder(), &[]) {
+        let level = if command.split(' ').count() > 2 { "###" } else { "##" };
+        let lines: Vec<&str> = help.lines().map(str::trim_end).collect();
+        page += &format!("\n{level} {command}\n\n```text\n{}\n```\n", lines.join("\n"));
+    }
+    assert_current("docs/cli.md", &page);
+}
+
+#[test]
+fn config_schema_is_current() {
+    let schema = Sandbox::folder().harness(&["schema"]).exits(0).stdout;
+    assert_current("config/schemas/harness.schema.json", &schema);
+}
+
+#[test]
+fn every_command_shows_an_example_of_itself() {
+    let mut lacking = helps(&Sandbox::folder(), &[]);
+    lacking.retain(|(command, help)| {
+        let examples = help.split_once("\nExample").unwrap_or_default().1;
+        !help.contains("\nCommands:") && !examples.contains(command)
+    });
+    assert!(
+        lacking.is_empty(),
+        "{:?}",
+        lacking.iter().map(|(command, _)| command).collect::<Vec<_>>()
+    );
+}
+
+#[test]
+fn completions_offer_the_commands() {
+    let sandbox = Sandbox::folder();
+    let offered = sandbox
+        .sh("source <(\"$HARNESS\" completions bash); COMP_WORDS=(harness ver); COMP_CWORD=1; \
+         _harness harness ver harness; echo \"${COMPREPLY[@]}\"");
+    assert_eq!(offered, "verify\n");
+    for shell in ["zsh", "fish", "elvish", "powershell"] {
+        sandbox.harness(&["completions", shell]).exits(0).says("task-done");
+    }
+}
