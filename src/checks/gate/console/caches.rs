@@ -2,7 +2,7 @@
 
 use super::super::tally::Replay;
 
-pub const MARKERS: &[&str] = &["cache hit", " cache]", "the cache", "(cached)", "FULL TURBO"];
+pub const MARKERS: &[&str] = &["cache hit", " cache]", "h the cache", "(cached)", "FULL TURBO"];
 
 const TURBOREPO: Replay = Replay {
     cache: "Turborepo",

@@ -3,6 +3,7 @@
 mod caches;
 mod lane;
 mod lines;
+mod markers;
 mod prefix;
 mod sieve;
 

@@ -8,7 +8,7 @@ use super::{
 
 pub const KIND: Kind = Kind {
     name: "cargo test",
-    markers: &["0 test", "0 pass", " ... ", "/deps/", "-tests ", "--- ", "test) due", "\") due"],
+    markers: &["0 test", "0 pass", " ... ", "/deps/", "-tests ", "--- ", ") due to"],
     start: start::<Cargo>,
     cue: |line| {
         let ends = ["test result: ", "failures:", "successes:"].iter().any(|s| line.starts_with(s));

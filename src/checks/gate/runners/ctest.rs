@@ -11,7 +11,7 @@ use crate::model::Counts;
 
 pub const KIND: Kind = Kind {
     name: "ctest",
-    markers: &["Test pro", " ...", "0% test", "No test", "Passed ", "***"],
+    markers: &["Test pro", " ...", "0% test", "No test", "Passed "],
     start: start::<Ctest>,
     cue: |line| {
         let failed = result(line).map(|result| result.outcome == Outcome::Failed);

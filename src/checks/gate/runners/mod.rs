@@ -69,7 +69,7 @@ pub trait Runner {
 pub struct Kind {
     pub name: &'static str,
     /// Deep in a long output, only lines with one of these are read, and the lines after one that
-    /// was recognised. A `0` at either end stands for any digit. Sharing them keeps the search fast.
+    /// was recognised. Each has four bytes or more; a `0` at either end stands for any digit.
     pub markers: &'static [&'static str],
     pub start: fn() -> Box<dyn Runner>,
     /// Finds the messages of failing tests in the log.

@@ -82,3 +82,17 @@ fn tools_that_run_no_tests_are_not_taken_for_runners() {
         assert_eq!(read(output), read(""), "{output}");
     }
 }
+
+#[test]
+fn a_session_that_a_test_starts_is_not_counted_but_one_beside_it_is() {
+    let output = |inner_root: &str| {
+        format!(
+            "=== test session starts ===\nrootdir: /app\ncollected 2 items\n\n\
+             test_plugin.py .=== test session starts ===\nrootdir: {inner_root}\ncollected 1 item\n\
+             === short test summary info ===\nFAILED test_x.py::test_x\n=== 1 failed in 0.10s ===\n\
+             .\n=== 2 passed in 0.40s ===\n"
+        )
+    };
+    assert_eq!(figures(&read(output("/tmp/pytest-of-user/pytest-1/test_a0"))), Some([2, 0, 0, 0]));
+    assert_eq!(figures(&read(output("/app"))), Some([2, 1, 0, 0]));
+}

@@ -10,8 +10,8 @@ use crate::model::Counts;
 pub const KIND: Kind = Kind {
     name: "pytest",
     markers: &[
-        "= test s", "= short", "0%]", "0 pass", "0 fail", "0 skip", "0 desel", "no test", "PASS",
-        "FAIL", "SKIP", "--- ",
+        "= test s", "= short", "0%]\n", "0%]\r", "0 pass", "0 fail", "0 skip", "0 desel",
+        "no test", "PASS", "FAIL", "SKIP", "--- ",
     ],
     start: start::<Pytest>,
     cue: |line| Cue::of(is_heading(line), banner(line).is_some() || Summary::of(line).is_some()),
@@ -37,6 +37,7 @@ struct Session {
     is_verbose: bool,
     /// Sessions that a test started, as `pytester` does.
     nested: u32,
+    uses_pytester: bool,
     rerun_mark: bool,
     rerun_names: Vec<String>,
     flaky: u64,
@@ -50,7 +51,15 @@ impl Runner for Pytest {
             self.summary(&summary, record);
         } else if let Some(title) = banner(line) {
             self.section(title, record)?;
+        } else if record.is_open()
+            && line.ends_with('=')
+            && line.contains("= test session starts =")
+        {
+            // With `-s`, it follows the outer session's progress on one line.
+            self.session.nested += 1;
         } else if self.session.nested > 0 {
+            self.session.uses_pytester |=
+                line.starts_with("rootdir: ") && line.contains("/pytest-of-");
             return None;
         } else if record.is_open() && line.starts_with("-") && line.contains("- Captured ") {
             record.quoting = true;
@@ -170,7 +179,10 @@ impl Pytest {
             line.strip_prefix("platform ").and_then(|it| it.split_once("pytest-"))
         {
             record.set_version(version);
-        } else if line.starts_with("!!") && line.contains("outcomes.Exit") {
+        } else if line.starts_with("!!")
+            && line.contains("outcomes.Exit")
+            && !self.session.uses_pytester
+        {
             record.broke("a test ended the session early with pytest.exit");
         } else if line.starts_with("SUBFAIL") && self.session.is_closing {
             self.session.second_errors += 1;
@@ -195,7 +207,7 @@ impl Pytest {
         let mut counts = counts(figures);
         if is_nested {
             // Outside captured output, this may be a second session that runs at the same time.
-            if !record.quoting && counts.failed > 0 {
+            if !record.quoting && !session.uses_pytester && counts.failed > 0 {
                 record.tally.count(counts);
             }
             return;
