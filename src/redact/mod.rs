@@ -35,11 +35,6 @@ struct Secrets {
     automaton: OnceLock<Option<AhoCorasick>>,
 }
 
-/// Masks only what is secret on any machine: credentials in URLs and token shapes.
-pub fn shapes(text: &str) -> String {
-    Redactor::default().text(text)
-}
-
 impl Redactor {
     /// Also masks the values of those variables that look secret.
     pub fn with_variables(&self, variables: impl IntoIterator<Item = (String, String)>) -> Self {

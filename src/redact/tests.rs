@@ -1,9 +1,13 @@
 use base64::{Engine, engine::general_purpose::STANDARD};
 
-use super::{Redactor, shapes};
+use super::Redactor;
 
 const SECRET: &str = "c0rrect horse/battery+staple&\"co\"";
 const KEY_LINE: &str = "MC4CAQAwBQYDK2VwBCIEIFakeFakeFakeFakeFakeFakeFakeFakeFakeFake0123";
+
+fn shapes(text: &str) -> String {
+    Redactor::default().text(text)
+}
 
 fn knowing(name: &str, value: &str) -> Redactor {
     Redactor::default().with_variables([(name.to_owned(), value.to_owned())])

@@ -45,6 +45,17 @@ fn a_mistyped_filter_runs_no_tests() {
 }
 
 #[test]
+fn a_node_filter_that_leaves_only_files_runs_no_tests() {
+    let filter = "--test-name-pattern=chekout";
+    fails(&project("node", format!("node --test {filter} shop.test.mjs"), ""), "no-tests");
+    for file in ["node-test--new-all-filtered.txt", "node-test--new-all-filtered-tap.txt"] {
+        let newer_node = replay(&format!("variants/{file}"));
+        fails(&gate(format!("{newer_node} # {filter}"), ""), "no-tests");
+        passes(&gate(newer_node, ""));
+    }
+}
+
+#[test]
 fn a_suite_that_skips_everything_runs_no_tests() {
     assert_eq!(
         fails(&project("python", "pytest test_skipped.py", ""), "no-tests")["tests"],

@@ -8,10 +8,13 @@ const PARTS: [&str; 2] = ["s3cr3t", "9f8e7d6c5b4a"];
 fn assert_nothing_leaks(run: &str, settings: &str) {
     let mut sandbox = gate(run, settings);
     sandbox.set_env("DEPLOY_TOKEN", SECRET);
-    let arguments = ["verify", "--verbose"];
+    let reports = ["junit", "html", "markdown"]
+        .map(|kind| format!("--{kind}={}", sandbox.outside(&format!("report.{kind}")).display()));
+    let mut arguments = vec!["verify", "--verbose"];
+    arguments.extend(reports.iter().map(String::as_str));
     let shown =
         [sandbox.harness(&arguments).exits(1), sandbox.harness(&["verify", "--json"]).exits(1)];
-    let stored = sandbox.sh("find .harness -type f -exec cat {} +");
+    let stored = sandbox.sh("find .harness $OUTSIDE/report.* -type f -exec cat {} +");
     assert!(stored.contains("[masked]"));
     for text in shown.iter().map(ToString::to_string).chain([stored]) {
         assert!(!PARTS.iter().any(|part| text.contains(part)), "{text}");

@@ -37,7 +37,8 @@ impl Default for Facts<'_> {
 impl<'a> Facts<'a> {
     pub fn add(&mut self, command: &'a str, ending: Ending, tally: Tally) {
         if self.idle.is_none() && !tally.is_empty_cargo_run() {
-            self.idle = left_out(&tally).map(|what| (command, what));
+            let what = left_out(&tally).or_else(|| filtered_to_files(command, &tally));
+            self.idle = what.map(|what| (command, what));
         }
         (self.command, self.ending) = (command, ending);
         self.console.add(tally);
@@ -202,6 +203,15 @@ fn left_out(tally: &Tally) -> Option<String> {
         (skipped, 0) => format!("{skipped} skipped"),
         (skipped, filtered) => format!("{skipped} skipped, {filtered} filtered out"),
     })
+}
+
+/// In newer Node.js, a file whose tests were all filtered out is a passing test. So is a script of
+/// bare assertions, which is why this takes a filter in the command.
+fn filtered_to_files(command: &str, tally: &Tally) -> Option<String> {
+    let filters = ["--test-name-pattern", "--test-skip-pattern", "--test-only"];
+    let only_files = tally.counts()?.executed() == tally.empty_files;
+    (only_files && filters.iter().any(|filter| command.contains(filter)))
+        .then(|| "all filtered out; node:test counted their files".to_owned())
 }
 
 fn no_tests(gate: &Gate, facts: &Facts) -> Option<Rejection> {

@@ -13,6 +13,8 @@ pub struct Tally {
     /// The sum of the runs that gave counts, if any did.
     pub counted: Option<Counts>,
     pub filtered_out: u64,
+    /// The passes that are files in which no test ran.
+    pub empty_files: u64,
     pub names: Names,
     pub failures_outside_tests: u64,
     /// Set when a run ended without giving counts: how to get them.
@@ -80,6 +82,7 @@ impl Tally {
             self.count(counts);
         }
         self.filtered_out = self.filtered_out.saturating_add(other.filtered_out);
+        self.empty_files += other.empty_files;
         self.names.append(other.names);
         self.failures_outside_tests =
             self.failures_outside_tests.saturating_add(other.failures_outside_tests);

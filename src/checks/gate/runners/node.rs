@@ -57,6 +57,7 @@ pub fn note(outcome: Outcome, name: &str, record: &mut Record) {
     match outcome {
         Outcome::Failed if is_file => record.outside_tests(1),
         Outcome::Passed if is_file => {
+            record.tally.empty_files += 1;
             record.tally.advice = Some("node:test counted a file with no tests as a passing test");
         }
         _ => record.name(outcome, name),

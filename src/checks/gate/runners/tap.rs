@@ -87,7 +87,7 @@ impl Runner for Tap {
             self.has_header = true;
             record.begin();
         } else if let Some(planned) = plan(line) {
-            if self.plan.is_some() {
+            if self.plan.is_some() && !(self.has_header && self.plan == Some(0)) {
                 self.end(record);
             }
             self.plan = Some(planned);
@@ -137,6 +137,10 @@ impl Tap {
         record: &mut Record,
     ) -> Option<()> {
         if indent == 0 {
+            // node:test passes on the empty plan of a file whose tests were all filtered out.
+            if self.has_header && self.plan == Some(0) {
+                self.plan = None;
+            }
             if point.number == 1 && self.is_complete() {
                 self.end(record);
             }
