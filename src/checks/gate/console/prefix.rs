@@ -53,7 +53,7 @@ fn in_brackets(line: &str) -> Option<usize> {
     let is_name = name.starts_with(|c: char| c.is_ascii_lowercase() || c == '@')
         && !NOT_TASKS.contains(&name)
         // pytest-xdist's workers.
-        && !name.strip_prefix("gw").is_some_and(|number| number.parse::<u32>().is_ok());
+        && name.strip_prefix("gw").is_none_or(|number| number.parse::<u32>().is_err());
     (is_index || is_name).then(|| line.len() - rest.strip_prefix(':').unwrap_or(rest).len())
 }
 
