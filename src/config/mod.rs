@@ -38,7 +38,8 @@ pub use viewport::Viewport;
 #[schemars(title = "harness.toml")]
 pub struct Config {
     /// The version of this file's format. It is 1.
-    pub version: Option<u32>,
+    #[serde(rename = "version")]
+    _version: Option<u32>,
     /// Consecutive passes that each check needs on the same content.
     #[serde(default = "default_stable_passes")]
     #[schemars(range(min = 1))]

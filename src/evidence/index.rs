@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     fs,
-    model::{Details, EVIDENCE_DIR, Status, text},
+    model::{Details, EVIDENCE_DIR, text},
     verdict::{Carried, History, Sample, Tally},
 };
 
@@ -196,10 +196,7 @@ impl Index {
         details: &Details,
     ) -> Result<(), Lost> {
         let (start, check) = (&run.start, &run.start.check);
-        // A run that changed files also counts for what it left behind. Otherwise a flake that
-        // writes a file whenever it fails would shed each failure with that file.
-        let left_behind = run.content_after.iter().filter(|_| run.status != Status::Pass);
-        for content in [&start.content].into_iter().chain(left_behind) {
+        for content in run.contents() {
             self.update(&check.name, content, |record, carried| {
                 record.tally.record(run.status, check.stable_passes, carried);
                 let required = record.tally.required(check.stable_passes, *carried) as usize;

@@ -3,21 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    Keyring, Signer, WriteLock,
+    Keyring, Loaded, Signer, WriteLock,
     chain::{self, Chain},
     index::{Index, Lost, Record},
-    receipt::{Artifact, Link, Reset, Run, Start, Stored},
+    receipt::{Link, Reset, Start, Stored},
     tolerate,
 };
 use crate::{
-    model::{ArtifactRef, Details, Result, RunReport, SignerInfo, Status, text},
+    model::{Details, Result, SignerInfo, Status, text},
     verdict::{Carried, History, Tally},
 };
 
 /// The newest receipts of each chain are checked on every read, whatever they are about.
 const TAIL: usize = 12;
-/// Of the runs that a verdict does not rest on, only artifacts up to this size are hashed.
-const SMALL_BYTES: u64 = 256 * 1024;
 
 pub struct Ledger {
     pub(super) root: PathBuf,
@@ -41,15 +39,6 @@ pub struct Standing {
     /// A run that was killed, and is later than any receipt.
     pub abandoned: Option<Start>,
     record: Record,
-}
-
-/// A run whose receipt and artifacts have been checked.
-pub struct Loaded {
-    pub link: Link,
-    pub run: Run,
-    pub details: Details,
-    /// Those that have not been pruned.
-    pub artifacts: Vec<Artifact>,
 }
 
 impl Ledger {
@@ -207,27 +196,6 @@ impl Ledger {
         Ok(runs)
     }
 
-    /// `None` for a receipt that is not of a run. Unless `whole`, large artifacts count by their size.
-    pub fn load(&self, stored: Stored, whole: bool) -> Result<Option<Loaded>> {
-        let Some(run) = stored.receipt.run().cloned() else { return Ok(None) };
-        let is_pruned = self
-            .index
-            .summary
-            .chains
-            .get(&stored.link.key)
-            .is_some_and(|chain| chain.prune.covers(stored.link.sequence));
-        let artifacts: Vec<Artifact> = run
-            .artifacts
-            .iter()
-            .filter(|artifact| !(is_pruned && artifact.is_prunable()))
-            .cloned()
-            .collect();
-        artifacts.iter().try_for_each(|artifact| {
-            artifact.check(&self.root, whole || artifact.bytes <= SMALL_BYTES)
-        })?;
-        Ok(Some(Loaded { link: stored.link, details: run.details(&self.root)?, run, artifacts }))
-    }
-
     /// By its id, a start of that which includes the number, or its path.
     pub fn find(&self, name: &str) -> Result<Option<Stored>> {
         let file = name.rsplit('/').next().unwrap_or(name);
@@ -284,33 +252,6 @@ impl Ledger {
         match &self.problems[..] {
             [] => Ok(()),
             problems => Err(super::damage(text::some_of(problems, 3))),
-        }
-    }
-}
-
-impl Loaded {
-    pub fn report(&self) -> RunReport {
-        let Self { link, run, details, artifacts } = self;
-        let reference = |artifact: &Artifact| ArtifactRef {
-            role: artifact.role.clone(),
-            path: artifact.path.clone(),
-            blake3: artifact.blake3.clone(),
-        };
-        RunReport {
-            status: run.status,
-            reason: run.reason.clone(),
-            detail: details.detail.clone(),
-            hint: details.hint.clone(),
-            exit_code: run.exit_code,
-            http_status: run.http_status,
-            external: run.external.clone(),
-            tests: run.tests,
-            failed_tests: details.names.failed.clone(),
-            excerpt: details.excerpt.clone(),
-            started: Some(run.start.started.clone()),
-            duration_ms: run.duration_ms,
-            receipt: Some(link.reference()),
-            artifacts: artifacts.iter().map(reference).collect(),
         }
     }
 }

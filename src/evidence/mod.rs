@@ -13,13 +13,15 @@ mod index;
 mod key;
 mod keyring;
 mod ledger;
+mod loaded;
 mod prune;
 pub mod receipt;
 mod recorder;
 
 pub use key::{PublicKey, Signer};
 pub use keyring::{KeyOptions, Keyring};
-pub use ledger::{Ledger, Loaded, Standing};
+pub use ledger::{Ledger, Standing};
+pub use loaded::Loaded;
 pub use prune::{PruneRule, Pruned};
 pub use recorder::{Finished, Recorder, WriteLock};
 

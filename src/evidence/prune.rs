@@ -75,7 +75,7 @@ impl Recorder {
                 .map(|artifact| root.join(&artifact.path))
                 .collect();
             let is_needed = cited.contains(&link.id())
-                || rule.current.contains(&run.start.content)
+                || run.contents().any(|content| rule.current.contains(content))
                 || rule.keep_from.is_some_and(|order| receipt.order >= order);
             if is_needed || has_enough {
                 prune.kept.push(sequence);

@@ -74,6 +74,15 @@ pub struct Run {
     pub failure_entry: Option<String>,
 }
 
+impl Run {
+    /// The contents that it counts for: its own, and what it left behind if it did not pass.
+    /// Otherwise a flake that writes a file whenever it fails would shed each failure with that file.
+    pub fn contents(&self) -> impl Iterator<Item = &String> {
+        let left_behind = self.content_after.iter().filter(|_| self.status != Status::Pass);
+        [&self.start.content].into_iter().chain(left_behind)
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Artifact {
     pub role: String,

@@ -145,9 +145,7 @@ impl Entry {
     pub(super) fn is_about(&self, check: &str, content: &str) -> bool {
         match self {
             Self::Run(run) => {
-                let left_it = run.status == crate::model::Status::Void
-                    && run.content_after.as_deref() == Some(content);
-                run.start.check.name == check && (run.start.content == content || left_it)
+                run.start.check.name == check && run.contents().any(|one| one == content)
             }
             Self::Excuse(excuse) => excuse.check == check && excuse.content == content,
             Self::Prune(_) | Self::Reset(_) => false,
