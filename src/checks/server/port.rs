@@ -2,16 +2,20 @@
 
 use std::{
     io,
-    net::{IpAddr, Ipv4Addr, Ipv6Addr, TcpListener},
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
+    ops::Range,
     time::Duration,
 };
 
-use tokio::net::{TcpStream, ToSocketAddrs};
+use tokio::net::{TcpSocket, TcpStream, ToSocketAddrs};
 use url::{Host, Url};
 
 use crate::checks::{refusal::Refusal, site};
 
 const LOOPBACKS: [IpAddr; 2] = [IpAddr::V4(Ipv4Addr::LOCALHOST), IpAddr::V6(Ipv6Addr::LOCALHOST)];
+/// Below the ports that the system hands out by itself, one of which the browser or any other
+/// program could be given while the server is still starting.
+const PORTS: Range<u16> = 20_000..32_768;
 
 /// The address at which only the server that is about to start can answer.
 pub async fn claim(name: &str, fixed: Option<Url>) -> Result<Url, Refusal> {
@@ -74,13 +78,23 @@ async fn accepts(address: impl ToSocketAddrs) -> bool {
 
 fn free_port() -> io::Result<u16> {
     let [v4, v6] = LOOPBACKS;
+    let is_taken = |tried: &io::Result<()>| {
+        tried.as_ref().is_err_and(|cause| cause.kind() == io::ErrorKind::AddrInUse)
+    };
     for _ in 0..100 {
-        let port = TcpListener::bind((v4, 0))?.local_addr()?.port();
-        if !TcpListener::bind((v6, port))
-            .is_err_and(|cause| cause.kind() == io::ErrorKind::AddrInUse)
-        {
-            return Ok(port);
+        let random = getrandom::u32().map_err(|cause| io::Error::other(cause.to_string()))?;
+        let port = PORTS.start + (random as usize % PORTS.len()) as u16;
+        let tried = try_bind((v4, port).into());
+        if !is_taken(&tried) && !is_taken(&try_bind((v6, port).into())) {
+            return tried.map(|()| port);
         }
     }
     Err(io::ErrorKind::AddrInUse.into())
+}
+
+/// Without listening: a child that is being started holds a copy of the socket for a moment.
+fn try_bind(address: SocketAddr) -> io::Result<()> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    socket.set_reuseaddr(true)?;
+    socket.bind(address)
 }
