@@ -12,6 +12,7 @@ mod faults;
 mod features;
 mod gates;
 mod generated;
+mod golden;
 mod history;
 mod hook;
 mod init;
