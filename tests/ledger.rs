@@ -198,3 +198,11 @@ fn a_key_from_the_environment_signs_and_reaches_no_gate() {
     assert_eq!(project.json(&["verify"], 0)["signers"][0]["source"], "environment");
     assert!(!project.outside("home/harness/signing-key.pem").exists());
 }
+
+#[test]
+fn a_gate_that_deletes_the_evidence_is_an_error_that_says_so() {
+    let project = Sandbox::with_gate("test -e $OUTSIDE/ran && git clean -fdxq; touch $OUTSIDE/ran");
+    project.harness(&["verify"]).exits(3).says("git clean -fdx -e .harness");
+    assert_eq!(project.verdict(), "missing");
+    project.harness(&["audit"]).exits(0);
+}

@@ -50,7 +50,6 @@ impl Subject {
 /// A statement whose signature by `signer` has been checked.
 #[derive(Clone, Debug)]
 pub struct Signed<P> {
-    
     pub predicate: P,
     pub signer: PublicKey,
 }
@@ -137,7 +136,7 @@ pub fn open<P: Predicate>(bytes: &[u8]) -> Result<Signed<P>, String> {
             P::TYPE
         ));
     }
-    Ok(Signed {  predicate: predicate_of(&payload)?, signer })
+    Ok(Signed { predicate: predicate_of(&payload)?, signer })
 }
 
 /// Reads a predicate without checking the signature: for bytes that a signed hash vouches for, or

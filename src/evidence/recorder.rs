@@ -145,6 +145,7 @@ impl Recorder {
         start: Start,
         Finished { observation, duration, content_after }: Finished,
     ) -> Result<Stored> {
+        self.require_folder(&start.check.name)?;
         let artifacts = artifacts::store(&self.ledger.root, &start.folder, &observation)?;
         let Observation {
             status,
@@ -177,6 +178,20 @@ impl Recorder {
         let failure = status.is_failure().then(|| failure_log::of_run(&run, &details, &path));
         run.failure_entry = failure.as_deref().map(failure_log::digest);
         self.write(Entry::Run(Box::new(run)), &details, failure)
+    }
+
+    /// Writing on would leave the end of a chain without its start, which looks like tampering.
+    fn require_folder(&mut self, check: &str) -> Result<()> {
+        if WriteLock::path(&self.ledger.root).exists() {
+            return Ok(());
+        }
+        let message = format!("{EVIDENCE_DIR} was deleted while \"{check}\" ran");
+        self.ledger.problems.push(message.clone());
+        Err(Error::runtime(
+            "evidence-deleted",
+            message,
+            "keep clean-ups away from it, as in: git clean -fdx -e .harness",
+        ))
     }
 
     /// Records each run that has begun and not finished as interrupted, with the log that it left.
