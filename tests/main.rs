@@ -21,6 +21,7 @@ mod keys;
 mod layering;
 mod ledger;
 mod output;
+mod pages;
 mod reports;
 mod rounds;
 mod stability;

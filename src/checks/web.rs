@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     config::{Check, Config, Server},
-    model::{Error, IoContext, Observation, Produced, Result, Status, role, text},
+    model::{Error, IoContext, Observation, Produced, Result, Status, reason, role, text},
     redact::Redactor,
 };
 
@@ -188,7 +188,7 @@ fn lost_connection(observation: &Observation) -> bool {
     observation.status.is_failure()
         && matches!(
             observation.reason.as_deref(),
-            Some(crate::model::reason::BROWSER_ERROR | request::NO_RESPONSE)
+            Some(reason::BROWSER_ERROR | request::NO_RESPONSE)
         )
 }
 

@@ -26,7 +26,10 @@ use super::{
     output::{self, Output},
     refusal::Refusal,
 };
-use crate::process::{self, Background, Launch};
+use crate::{
+    model::reason,
+    process::{self, Background, Launch},
+};
 
 const REASON: &str = "browser";
 const EXTRA_FLAGS: &str = "HARNESS_BROWSER_ARGS";
@@ -174,7 +177,7 @@ impl From<Trouble> for Refusal {
                 Self::error(REASON, format!("the browser turned a command down: {cause}"), again)
             }
             Trouble::Crashed => Self::fallback(
-                crate::model::reason::BROWSER_ERROR,
+                reason::BROWSER_ERROR,
                 "the page crashed its tab",
                 "look for a script that takes memory without end",
             ),

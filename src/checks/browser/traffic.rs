@@ -31,6 +31,10 @@ pub struct Exchange {
 }
 
 impl Exchange {
+    pub fn is_data(&self) -> bool {
+        matches!(&*self.kind, "Fetch" | "XHR")
+    }
+
     /// Its error, unless the page itself called it off.
     pub fn failure(&self) -> Option<&str> {
         self.error.as_deref().filter(|error| *error != "net::ERR_ABORTED")
@@ -59,6 +63,7 @@ pub struct Traffic {
     /// The frames whose origin is not the document's, by the id of their script context.
     pub foreign_frames: HashMap<i64, String>,
     top_origin: String,
+    is_reloading: bool,
     /// Rises whenever a request starts or ends.
     pub changes: usize,
 }
@@ -110,6 +115,9 @@ impl Traffic {
                 self.advance(params)
             }
             "Page.frameNavigated" if params["frame"]["id"] == *self.top_frame => {
+                if std::mem::take(&mut self.is_reloading) {
+                    self.clear_faults();
+                }
                 self.loader = text(&params["frame"]["loaderId"]);
                 self.unreachable = text(&params["frame"]["unreachableUrl"]).parse().ok();
                 for exchange in
@@ -117,6 +125,10 @@ impl Traffic {
                 {
                     exchange.is_open = false;
                 }
+            }
+            // A dev server reloads the page when what it first served turns out to be out of date.
+            "Page.frameRequestedNavigation" if params["frameId"] == *self.top_frame => {
+                self.is_reloading = params["reason"] == "reload";
             }
             "Runtime.executionContextCreated" => self.add_context(&params["context"]),
             "Runtime.executionContextDestroyed" => {

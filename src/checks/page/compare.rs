@@ -6,6 +6,8 @@ use super::picture::{MASK_COLOUR, Picture};
 
 /// The step in a colour channel that goes unnoticed.
 const UNNOTICED: u8 = 8;
+/// A radius that takes in about one letter.
+const GLYPH: u32 = 4;
 const MARK: Rgb<u8> = Rgb([230, 0, 0]);
 
 /// The pixels that differ. Where only one of the pictures reaches, all do.
@@ -35,31 +37,31 @@ fn row(image: &RgbImage, y: u32) -> Option<&[u8]> {
     image.as_raw().chunks(image.width() as usize * 3).nth(y as usize)
 }
 
-/// Anti-aliasing moves a pixel on an edge part of the way between the colours on its two sides.
-/// A new stroke brings a colour that was not near, or goes all the way.
+/// Anti-aliasing takes a pixel on an edge part of the way to the colour on the edge's other side.
+/// A new stroke goes all the way, and a new colour changes the extremes and the amount of ink.
 fn is_smoothing(old: &RgbImage, new: &RgbImage, x: u32, y: u32, channel: usize) -> bool {
-    let range = |image: &RgbImage| {
-        let near = (y.saturating_sub(1)..=y + 1)
-            .flat_map(|y| (x.saturating_sub(1)..=x + 1).map(move |x| (x, y)));
-        let values = near
-            .filter_map(|(x, y)| image.get_pixel_checked(x, y))
-            .map(|pixel| i32::from(pixel[channel]));
-        values.fold((255, 0), |(least, most), value| (value.min(least), value.max(most)))
+    let around = |radius: u32| {
+        let columns = x.saturating_sub(radius)..=(x + radius).min(old.width().min(new.width()) - 1);
+        let rows = y.saturating_sub(radius)..=(y + radius).min(old.height().min(new.height()) - 1);
+        let places = rows.flat_map(move |y| columns.clone().map(move |x| (x, y)));
+        places.map(|at| (i32::from(old[at][channel]), i32::from(new[at][channel])))
     };
     let (before, after) = (i32::from(old[(x, y)][channel]), i32::from(new[(x, y)][channel]));
-    let (old_range, new_range) = (range(old), range(new));
-    let contrast = (old_range.1 - old_range.0).min(new_range.1 - new_range.0);
-    // A thin line that is spread over two pixels is lighter than it was.
-    let fits = |value: i32, (least, most): (i32, i32)| {
-        (least - contrast * 2 / 3..=most + contrast * 2 / 3).contains(&value)
-    };
-    let is_blend = |value: i32, (least, most): (i32, i32)| least < value && value < most;
-    let touches_blend =
-        is_blend(before, old_range) || is_blend(after, new_range) || old_range != new_range;
-    touches_blend
-        && fits(after, old_range)
-        && fits(before, new_range)
-        && (before - after).abs() * 3 <= contrast * 2
+    if around(1).all(|(old, _)| old == before) || around(1).all(|(_, new)| new == after) {
+        return false;
+    }
+    let (mut darkest, mut lightest, mut gained, mut moved) = ((255, 255), (0, 0), 0, 0);
+    for (old, new) in around(GLYPH) {
+        darkest = (old.min(darkest.0), new.min(darkest.1));
+        lightest = (old.max(lightest.0), new.max(lightest.1));
+        gained += new - old;
+        moved += (new - old).abs();
+    }
+    let contrast = lightest.0.max(lightest.1) - darkest.0.min(darkest.1);
+    let keeps_colours =
+        (darkest.0 - darkest.1).abs().max((lightest.0 - lightest.1).abs()) * 8 <= contrast;
+    let keeps_ink = gained.abs() * 3 <= moved * 2;
+    (before - after).abs() * 3 <= contrast * 2 && (keeps_colours || keeps_ink)
 }
 
 /// The new picture, faded, with the differences in red.
@@ -89,6 +91,7 @@ mod tests {
     #[test]
     fn a_softer_edge_is_the_same_and_a_moved_one_is_not() {
         assert_eq!(count(&[255, 255, 0, 0], &[255, 170, 0, 0]), 0);
+        assert_eq!(count(&[255, 0, 255, 255], &[255, 128, 128, 255]), 0);
         assert_eq!(count(&[255, 255, 0, 0], &[255, 0, 0, 0]), 1);
     }
 
@@ -97,6 +100,7 @@ mod tests {
         assert_eq!(count(&[255, 255, 255], &[255, 200, 255]), 1);
         assert_eq!(count(&[200, 200, 200], &[180, 180, 180]), 3);
         assert_eq!(count(&[200, 200, 200], &[203, 203, 203]), 0);
+        assert_eq!(count(&[255, 0, 255], &[255, 90, 255]), 1);
         assert_eq!(count(&[200], &[200, 200, 200]), 2);
     }
 }

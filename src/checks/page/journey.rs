@@ -18,7 +18,7 @@ use crate::{
         site::{self, Site},
     },
     config::{Action, Step},
-    model::reason,
+    model::{Status, reason},
 };
 
 /// What a function of `script/act.js` returns.
@@ -231,11 +231,7 @@ impl Visit<'_> {
         let cause = look.as_ref().and_then(|look| judge::judge(&look.facts, &demands).err());
         let refusal = match cause {
             // The page that the steps were written for never came.
-            Some(cause)
-                if !self.route.has_acted && cause.status == crate::model::Status::Fallback =>
-            {
-                cause
-            }
+            Some(cause) if !self.route.has_acted && cause.status == Status::Fallback => cause,
             cause => Refusal::fail(
                 reason::STEP,
                 format!(

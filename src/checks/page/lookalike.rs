@@ -40,9 +40,8 @@ impl Captured<'_> {
         })
     }
 
-    fn refuse(&mut self, refusal: Refusal) {
-        self.capture.shots.iter_mut().for_each(|shot| shot.is_good = false);
-        self.capture.refusal.get_or_insert(refusal);
+    fn is_home(&self) -> bool {
+        self.site.is_root(&self.site.url(&self.page.path))
     }
 }
 
@@ -55,48 +54,51 @@ pub async fn refuse_lookalikes(camera: &Camera<'_>, config: &Config, batch: &mut
         .await;
     let all = || batch.iter().chain(&witnesses);
     memory.save(config, all());
-    let twins: Vec<_> = batch.iter().map(|captured| duplicate(captured, all())).collect();
-    drop(witnesses);
-    for (captured, refusal) in batch.iter_mut().zip(twins) {
-        refusal.into_iter().for_each(|refusal| captured.refuse(refusal));
+    let twins: Vec<_> = batch.iter().map(|captured| twin_of(captured, all())).collect();
+    let caught = caught_by_all(camera, batch).await;
+    let refusal = |(index, twin): (usize, Option<&Captured>)| {
+        match (twin, caught.contains(&index)) {
+        // Where the twin is the home page, `catch-all` says more.
+        (Some(twin), is_caught) if !(is_caught && twin.is_home()) => Some(Refusal::fallback(
+            reason::DUPLICATE,
+            format!("its picture is the same as that of page \"{}\" ({})", twin.page.name, twin.page.path),
+            "check that both routes exist; if they are meant to look alike: allow = [\"duplicate\"]",
+        )),
+        (_, is_caught) => is_caught.then(|| {
+            Refusal::fallback(
+                reason::CATCH_ALL,
+                "it looks exactly like a path that does not exist",
+                "check the path and its route; if this is the page, say what it shows: expect_text = [\"…\"]",
+            )
+        }),
     }
-    for index in caught_by_all(camera, batch).await {
-        batch[index].refuse(Refusal::fallback(
-            reason::CATCH_ALL,
-            "it looks exactly like a path that does not exist",
-            "check the path and its route; if this is the page, say what it shows: expect_text = [\"…\"]",
-        ));
+    };
+    let refusals: Vec<_> = twins.into_iter().enumerate().map(refusal).collect();
+    for (Captured { capture, .. }, refusal) in batch.iter_mut().zip(refusals) {
+        capture.refusal = capture.refusal.take().or(refusal);
     }
 }
 
-fn duplicate<'a>(
+/// A page at another address with the same picture: the home page, if that is one.
+fn twin_of<'a>(
     captured: &Captured,
     others: impl Iterator<Item = &'a Captured<'a>>,
-) -> Option<Refusal> {
-    let mut neighbours = others.filter(|other| other.site.base == captured.site.base);
-    let twin = neighbours.find(|other| {
-        captured.suspects(reason::DUPLICATE).any(|(shot, at)| {
-            let is_elsewhere = |theirs: &Shot| {
-                theirs
+) -> Option<&'a Captured<'a>> {
+    let own: Vec<_> = captured.suspects(reason::DUPLICATE).collect();
+    let is_twin = |theirs: &Shot| {
+        own.iter().any(|(shot, at)| {
+            theirs.look.fingerprint == shot.look.fingerprint
+                && theirs
                     .look
                     .facts
                     .survey
                     .address()
-                    .is_some_and(|url| Site::place(&url) != Site::place(&at))
-            };
-            other.ends().any(|theirs| {
-                theirs.look.fingerprint == shot.look.fingerprint && is_elsewhere(theirs)
-            })
+                    .is_some_and(|url| Site::place(&url) != Site::place(at))
         })
-    })?;
-    Some(Refusal::fallback(
-        reason::DUPLICATE,
-        format!(
-            "its picture is the same as that of page \"{}\" ({})",
-            twin.page.name, twin.page.path
-        ),
-        "check that both routes exist; if they are meant to look alike: allow = [\"duplicate\"]",
-    ))
+    };
+    let twins =
+        others.filter(|other| other.site.base == captured.site.base && other.ends().any(is_twin));
+    twins.min_by_key(|twin| !twin.is_home())
 }
 
 /// The indexes of the pages that look like a path that does not exist. Pages that can share the

@@ -41,10 +41,7 @@ pub fn record(
         if let Some((mut mismatch, diff)) =
             baseline::mismatch(page, &context.root, &shot.file, &shot.look.png, has_masks)
         {
-            diff.map(|png| {
-                keep(role::DIFF, &format!("diff of {}", shot.file).replace(' ', "-"), &png)
-            })
-            .transpose()?;
+            diff.map(|png| keep(role::DIFF, &format!("diff-{}", shot.file), &png)).transpose()?;
             if shots.len() > 1 {
                 mismatch.detail = format!("{}: {}", shot.file, mismatch.detail);
             }

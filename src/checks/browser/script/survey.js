@@ -3,6 +3,7 @@
 /** @typedef {"surround" | "main" | "other"} Zone */
 /** @typedef {{zone: Zone, role: string, isAlarm: boolean, isLayer: boolean, block: Element}} Setting */
 /** @typedef {Omit<Setting, "block"> & {text: string, box: Box, size: number, stage: number}} Passage */
+/** @typedef {{turns: boolean, size?: number}} Loop `size` is that of a `::before` or `::after`. */
 /** @typedef {{kind: string, box: Box, zone: Zone, stage: number}} Thing */
 
 const MOST_ITEMS = 500;
@@ -25,6 +26,13 @@ function namesOf(element) {
   return `${element.getAttribute("id") ?? ""} ${element.getAttribute("class") ?? ""}`;
 }
 
+/** Fixed along the top or the bottom, like a cookie notice. @param {Element} element @param {CSSStyleDeclaration} style */
+function isBar(element, style) {
+  if (style.position !== "fixed") return false;
+  const { y, w, h } = boxOf(element);
+  return w > 0.9 * windowBox.w && (y < 20 || y + h > windowBox.h - 20);
+}
+
 /** @param {Element} element @param {CSSStyleDeclaration} style @param {Setting} outer @returns {Setting} */
 function settingOf(element, style, outer) {
   const names = namesOf(element);
@@ -32,7 +40,7 @@ function settingOf(element, style, outer) {
     element.matches(SURROUND) ||
     (element.matches("header, footer") && !element.closest("main, article, section, dialog")) ||
     (SURROUND_NAME.test(names) && !element.matches("html, body"));
-  const isSurround = isNamedSurround && shareOfWindow(boxOf(element)) < 0.5;
+  const isSurround = (isNamedSurround || isBar(element, style)) && shareOfWindow(boxOf(element)) < 0.5;
   const isLayer = element.matches("dialog:modal") || (style.position === "fixed" && shareOfWindow(boxOf(element)) > 0.6);
   const own = ROLES.find(([, selector]) => element.matches(selector))?.[0];
   return {
@@ -44,31 +52,44 @@ function settingOf(element, style, outer) {
   };
 }
 
-/** How each element moves for ever: whether it turns. */
+/** The elements that move for ever. */
 function loopingElements() {
-  /** @type {Map<Element, boolean>} */
+  /** @type {Map<Element, Loop>} */
   const loops = new Map();
   for (const animation of runningAnimations().filter(isLoop)) {
     const effect = /** @type {KeyframeEffect} */ (animation.effect);
     const turns = effect.getKeyframes().some((frame) => frame.rotate || frame.strokeDashoffset || /rotate/.test(`${frame.transform}`));
     const target = /** @type {SVGElement | null} */ (effect.target);
-    if (target) loops.set(target.ownerSVGElement ?? target, turns);
+    if (!target) continue;
+    const host = target.ownerSVGElement ?? target;
+    const part = effect.pseudoElement ? getComputedStyle(target, effect.pseudoElement) : null;
+    const size = part ? Math.max(parseFloat(part.width), parseFloat(part.height)) : undefined;
+    if (turns || !loops.has(host)) loops.set(host, { turns, size });
   }
   return loops;
 }
 
-/** Whether it stands for content to come. @param {Element} element @param {Box} box @param {boolean | undefined} turns */
-function waitingKind(element, box, turns) {
-  const names = `${namesOf(element)} ${element.getAttribute("alt") ?? ""}`;
-  const isSmall = Math.max(box.w, box.h) <= 160;
-  const moves = turns !== undefined || (element.localName === "svg" && element.querySelector("[repeatCount=indefinite]") !== null);
-  const isMarked = element.matches("progress:not([value]), [role=progressbar]:not([aria-valuenow])");
-  if (!isMarked && !moves && !element.matches("[aria-busy=true]") && !WAITING_NAME.test(names) && !SKELETON_NAME.test(names)) return null;
-  if (isMarked) return "spinner";
-  if (element.textContent?.trim() || element.querySelector("img, canvas, video, iframe")) return null;
-  if (element.matches("[aria-busy=true]") || SKELETON_NAME.test(names)) return "skeleton";
-  if (isSmall && (turns || WAITING_NAME.test(names) || (moves && turns === undefined))) return "spinner";
-  return moves && isSmall ? "pulse" : null;
+/** A label for screen readers is neither. @param {Element} element */
+function showsTextOrImage(element) {
+  const isShown = (/** @type {Piece} */ { element: owner, node }) => {
+    return node?.data.trim() && showsText(owner) && boxesOf(node).some((box) => hasSize(overlap(box, viewInside(owner).reachable)));
+  };
+  return element.querySelector("img, canvas, video, iframe") !== null || readText(element).pieces.some(isShown);
+}
+
+/** Whether it stands for content to come. @param {Element} element @param {Box} box @param {Loop | undefined} loop */
+function waitingKind(element, box, loop) {
+  if (element.matches("progress:not([value]), [role=progressbar]:not([aria-valuenow])")) return "spinner";
+  const file = /([^/.]*)\.(gif|svg|png|webp)$/.exec(element.getAttribute("src") ?? "")?.[1];
+  const names = `${namesOf(element)} ${element.getAttribute("alt") ?? ""} ${file ?? ""}`;
+  const isSmall = (loop?.size ?? Math.max(box.w, box.h)) <= 160;
+  const isAnimatedDrawing = element.localName === "svg" && element.querySelector("[repeatCount=indefinite]") !== null;
+  let kind = null;
+  if (isSmall && (loop?.turns || isAnimatedDrawing || WAITING_NAME.test(names))) kind = "spinner";
+  else if (element.matches("[aria-busy=true]") || SKELETON_NAME.test(names)) kind = "skeleton";
+  else if (loop && isSmall) kind = "pulse";
+  else if (loop && !loop.turns && element.querySelectorAll("div, li, span").length > 1) kind = "skeleton";
+  return kind && !showsTextOrImage(element) ? kind : null;
 }
 
 /** @param {Element} element @param {CSSStyleDeclaration} style @param {Box} box */
@@ -133,11 +154,10 @@ class Survey {
     for (const [, address] of style.backgroundImage.matchAll(/url\("(http.*?)"\)/g)) this.images.add(address);
     if (element.matches(BUTTON_INPUTS)) this.addText(element, fieldText(element), [box], { ...setting, role: "control" });
     if (!element.hasChildNodes()) this.addText(element, generatedText(element), [box], setting);
-    const turns = this.loops.get(element);
-    const waiting = waitingKind(element, box, turns);
+    const loop = this.loops.get(element);
+    const waiting = waitingKind(element, box, loop);
     let kind = waiting ?? contentKind(element, style, box);
-    const isGreyGroup = !kind && turns === false && !element.textContent?.trim() && element.childElementCount > 1;
-    if ((kind === "slab" && turns !== undefined) || isGreyGroup) kind = "skeleton";
+    if (kind === "slab" && loop) kind = "skeleton";
     if (!kind || this.things.size >= MOST_ITEMS || coverOf(element, box)) return "part";
     this.things.set(element, { kind, box, zone: setting.zone, stage: 0 });
     if (/picture|surface/.test(kind) && box.w * box.h > 200 * 200) this.weigh(element, 100);
@@ -201,7 +221,8 @@ function survey({ fullPage, texts, selectors, masks, secrets }) {
   const found = new Survey();
   found.visit(root, { zone: "other", role: "prose", isAlarm: false, isLayer: false, block: root });
   for (const image of queryDeep("img").map((element) => /** @type {HTMLImageElement} */ (element))) {
-    if (image.complete && image.naturalWidth === 0 && isVisible(image)) found.images.add(image.currentSrc);
+    const isBeacon = /^[01]$/.test(image.getAttribute("width") ?? "");
+    if (image.complete && image.naturalWidth === 0 && isDrawn(image) && !isBeacon) found.images.add(image.currentSrc);
   }
   const page = texts.length + secrets.length > 0 ? readText(root) : { whole: "", pieces: [] };
   const secretParts = secrets.flatMap((secret) => [...occurrences(page, secret)].flat());

@@ -1,7 +1,7 @@
 //! `loading` and `blank`: the content has not come.
 
 use super::{
-    super::facts::{Kind, Passage, Role, Zone},
+    super::facts::{Kind, Passage, Role, Thing, Zone},
     Demands,
     scene::{SPARSE, Scene, weight},
     wording,
@@ -63,40 +63,30 @@ pub fn loading(scene: &Scene, demands: &Demands) -> Option<Refusal> {
 
 fn dominant_sign(scene: &Scene) -> Option<String> {
     let signs = signs_of_waiting(scene);
-    let substance = scene.substance(says_loading);
-    let is_alone = scene.passages.iter().all(|passage| says_loading(passage))
-        && signs.iter().any(|sign| sign.description.starts_with('"'));
     let enough = match signs.iter().filter(|sign| sign.is_in_scene && !sign.is_icon).count() {
         _ if scene.share_of(&[Kind::Skeleton]) > 0.15 => 4 * SPARSE,
         0 => SPARSE / 3,
         1 | 2 => SPARSE,
         _ => 2 * SPARSE,
     };
-    let dominates = |sign: &Sign| {
-        (sign.stage >= 0.5 && !sign.is_icon && substance_elsewhere(scene, sign))
-            || (sign.is_in_scene && (substance < enough || is_alone))
-    };
-    signs.into_iter().find(dominates).map(|sign| sign.description)
-}
-
-/// A sign with half the window to itself counts beside any amount of other text. Where there is
-/// hardly any, its stage is simply the page, and the measure of substance decides.
-fn substance_elsewhere(scene: &Scene, sign: &Sign) -> bool {
-    !sign.is_in_scene
-        || scene
-            .facts
-            .survey
-            .passages
-            .iter()
-            .filter(|passage| !says_loading(passage))
-            .map(|passage| passage.text.chars().count())
-            .sum::<usize>()
-            > 30
+    let says_nothing_else =
+        !scene.passages.is_empty() && scene.passages.iter().all(|passage| says_loading(passage));
+    let is_sparse = says_nothing_else || scene.substance(says_loading) < enough;
+    // With half the window to itself, a sign counts beside any amount of other text. Where there
+    // is hardly any, every sign has the whole window, and that tells nothing.
+    let other_text = scene.facts.survey.passages.iter().filter(|passage| !says_loading(passage));
+    let has_neighbours =
+        other_text.map(|passage| passage.text.chars().count()).sum::<usize>() > SPARSE;
+    let holds_stage =
+        |sign: &Sign| sign.stage >= 0.5 && !sign.is_icon && (has_neighbours || !sign.is_in_scene);
+    let dominant =
+        signs.into_iter().find(|sign| holds_stage(sign) || (sign.is_in_scene && is_sparse));
+    dominant.map(|sign| sign.description)
 }
 
 /// Signs that need neither markup nor a known language.
 fn silent_sign(scene: &Scene) -> Option<String> {
-    let is_bar = |thing: &&&super::super::facts::Thing| {
+    let is_bar = |thing: &&&Thing| {
         thing.kind == Kind::Slab && thing.rect.h >= 8.0 && thing.rect.w >= 3.0 * thing.rect.h
     };
     match scene.passages[..] {
@@ -142,7 +132,7 @@ pub fn blank(scene: &Scene, demands: &Demands) -> Option<Refusal> {
         };
         return Some(Refusal::fallback(reason::BLANK, "nothing is visible on it", hint));
     }
-    let place = survey.empty_mount.as_ref().map_or("the rest".into(), |mount| mount.clone());
+    let place = survey.empty_mount.as_deref().unwrap_or("the rest");
     (is_shell(scene) && !is_loading_allowed).then(|| {
         Refusal::fallback(
             reason::BLANK,

@@ -3,7 +3,7 @@
 //! Words alone never decide. A page that talks about errors has more to say than the error.
 
 use super::{
-    super::facts::{Passage, Role},
+    super::facts::{Kind, Passage, Role},
     Demands,
     scene::{SPARSE, Scene, weight},
     wording,
@@ -36,8 +36,15 @@ pub fn error_page(scene: &Scene, demands: &Demands) -> Option<Refusal> {
     if page.expect_status.expects_error() {
         return None;
     }
-    let finders =
-        [framework_error, listing, error_headline, error_message, stack_trace, logged_error];
+    let finders = [
+        framework_error,
+        listing,
+        error_headline,
+        error_dialog,
+        error_message,
+        stack_trace,
+        logged_error,
+    ];
     let culprit = finders.into_iter().find_map(|find| find(scene))?;
     let is_expected = |text: &String| {
         wording::is_error(text)
@@ -102,6 +109,14 @@ fn error_headline<'a>(scene: &Scene<'a>) -> Option<&'a Passage> {
     (is_error && !is_article && !discusses_errors(scene, lead)).then_some(lead)
 }
 
+/// Whatever lies behind it.
+fn error_dialog<'a>(scene: &Scene<'a>) -> Option<&'a Passage> {
+    let in_front: Vec<&Passage> =
+        scene.passages.iter().copied().filter(|passage| passage.is_layer).collect();
+    let is_dialog = in_front.len() <= 6 && in_front.len() < scene.facts.survey.passages.len();
+    in_front.first().copied().filter(|first| is_dialog && wording::is_error(&first.text))
+}
+
 /// Under an ordinary title, an error message is all there is.
 fn error_message<'a>(scene: &Scene<'a>) -> Option<&'a Passage> {
     let is_message = |passage: &Passage| {
@@ -109,12 +124,19 @@ fn error_message<'a>(scene: &Scene<'a>) -> Option<&'a Passage> {
             && (wording::is_error(&passage.text) || wording::is_exception(&passage.text))
     };
     let message = *scene.passages.iter().find(|passage| is_message(passage))?;
-    let enough = if message.role == Role::Heading { 3 * SPARSE } else { SPARSE };
+    let enough =
+        match (message.role, scene.passages.iter().any(|passage| passage.role == Role::Item)) {
+            (Role::Heading, false) => 5 * SPARSE,
+            (Role::Heading, true) => 2 * SPARSE,
+            _ => SPARSE,
+        };
     let said = scene.substance(|passage| {
-        is_message(passage) || passage.is_alarm || wording::is_trace(&passage.text)
+        is_message(passage)
+            || passage.is_alarm
+            || wording::is_retry(&passage.text)
+            || wording::is_trace(&passage.text)
     });
-    let is_dominant = said + scene.facts.survey.beyond < enough
-        && scene.count(super::super::facts::Kind::Field) < 2;
+    let is_dominant = said + scene.facts.survey.beyond < enough && scene.count(Kind::Field) < 2;
     (is_dominant && !discusses_errors(scene, message)).then_some(message)
 }
 

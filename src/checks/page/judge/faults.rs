@@ -10,9 +10,14 @@ use crate::{
     model::reason,
 };
 
+/// Tools ask for these whether or not they exist: rustdoc's indexes, and what only a host serves.
+const OPTIONAL: [&str; 4] = ["/trait.impl/", "/type.impl/", "/_vercel/", "/cdn-cgi/"];
+
 pub fn fault(facts: &Facts, demands: &Demands) -> Result<(), Refusal> {
-    demands.enforce(exception(facts).map(|text| {
-        let detail = format!("its script threw {}", first_line(text));
+    let broken = broken(facts, demands.site);
+    demands.enforce(exception(facts, demands.site).map(|text| {
+        let cause = broken.first().map(|first| format!("; {first}")).unwrap_or_default();
+        let detail = format!("its script threw {}{cause}", first_line(text));
         Refusal::fail(
             reason::PAGE_ERROR,
             detail,
@@ -20,7 +25,6 @@ pub fn fault(facts: &Facts, demands: &Demands) -> Result<(), Refusal> {
         )
         .with_excerpt(text)
     }))?;
-    let broken = broken(facts, demands.site);
     demands.enforce(broken.first().map(|first| {
         let hint = "fix the address or the server; if the page does without it: allow = [\"broken-resource\"]";
         Refusal::fail(reason::BROKEN_RESOURCE, first, hint).with_excerpt(broken[1..].join("\n"))
@@ -34,24 +38,22 @@ pub fn with_cause(mut refusal: Refusal, scene: &Scene, demands: &Demands) -> Ref
         return refusal;
     }
     let facts = scene.facts;
+    let exception = exception(facts, demands.site);
     let logged = facts.traffic.logged.iter().find_map(|logged| logged.error.as_deref());
     let broken = broken(facts, demands.site);
     let said = scene
         .lead()
         .filter(|_| refusal.reason == reason::HTTP_STATUS)
         .map(|lead| format!("it says \"{}\"", first_line(&lead.text)));
-    let cause =
-        exception(facts).or(logged).or(broken.first().map(String::as_str)).or(said.as_deref());
+    let cause = exception.or(logged).or(broken.first().map(String::as_str)).or(said.as_deref());
     if let Some(line) = cause.map(first_line).filter(|line| !refusal.detail.contains(line)) {
         refusal.detail = format!("{}; {line}", refusal.detail);
     }
-    let excerpt = facts
-        .survey
-        .overlay
-        .as_deref()
-        .or(exception(facts))
-        .map(str::to_owned)
-        .or(refusal.excerpt.take());
+    if refusal.reason == reason::BLANK && exception.is_some() {
+        refusal.hint = "fix that error".into();
+    }
+    let excerpt =
+        facts.survey.overlay.as_deref().or(exception).map(str::to_owned).or(refusal.excerpt.take());
     refusal.with_excerpt(excerpt.unwrap_or_default())
 }
 
@@ -61,7 +63,7 @@ pub fn caveat(facts: &Facts, site: &Site) -> Option<String> {
         .traffic
         .exchanges
         .values()
-        .filter(|exchange| !site.owns(&exchange.url) && has_failed(exchange, facts));
+        .filter(|exchange| !is_own(exchange, site) && has_failed(exchange, facts));
     let first = failed.min_by_key(|exchange| exchange.order)?;
     Some(format!(
         "captured without what {} should serve: {}",
@@ -84,23 +86,30 @@ fn first_line(text: &str) -> &str {
 }
 
 /// An uncaught one, or one that React caught in place of a component.
-fn exception(facts: &Facts) -> Option<&str> {
+fn exception<'a>(facts: &'a Facts, site: &Site) -> Option<&'a str> {
+    let is_out_of_reach = |exchange: &Exchange| {
+        exchange.is_data() && exchange.failure().is_some() && !is_own(exchange, site)
+    };
+    let is_offline = facts.traffic.exchanges.values().any(is_out_of_reach);
+    let mut uncaught = facts.traffic.exceptions.iter().map(|(_, text)| text);
+    let uncaught =
+        uncaught.find(|text| !(is_offline && text.starts_with("TypeError: Failed to fetch")));
     let caught =
         facts.traffic.logged.iter().find(|logged| wording::is_boundary_report(&logged.text));
-    let uncaught = facts.traffic.exceptions.first().map(|(_, text)| text);
     uncaught
         .or(caught.map(|logged| logged.error.as_ref().unwrap_or(&logged.text)))
         .map(String::as_str)
 }
 
+/// Data from this machine is the project's too, though its server was not declared.
+fn is_own(exchange: &Exchange, site: &Site) -> bool {
+    let could_be_served = exchange.failure() != Some("net::ERR_UNSAFE_PORT");
+    site.owns(&exchange.url)
+        || (exchange.is_data() && could_be_served && site::is_loopback(&exchange.url))
+}
+
 fn broken(facts: &Facts, site: &Site) -> Vec<String> {
     let exchanges = || facts.traffic.exchanges.values();
-    // Data from this machine is the project's too, though its server was not declared.
-    let is_own = |exchange: &Exchange| {
-        let is_data = matches!(&*exchange.kind, "Fetch" | "XHR")
-            && exchange.failure() != Some("net::ERR_UNSAFE_PORT");
-        site.owns(&exchange.url) || (is_data && site::is_loopback(&exchange.url))
-    };
     let is_made_good = |failed: &Exchange| {
         exchanges().any(|later| {
             later.order > failed.order
@@ -111,7 +120,7 @@ fn broken(facts: &Facts, site: &Site) -> Vec<String> {
     };
     let mut failed: Vec<_> = exchanges()
         .filter(|exchange| {
-            is_own(exchange) && has_failed(exchange, facts) && !is_made_good(exchange)
+            is_own(exchange, site) && has_failed(exchange, facts) && !is_made_good(exchange)
         })
         .collect();
     failed.sort_by_key(|exchange| exchange.order);
@@ -130,6 +139,7 @@ fn has_failed(exchange: &Exchange, facts: &Facts) -> bool {
     let status = exchange.status.unwrap_or_default();
     let is_lost = status >= 400 || exchange.failure().is_some();
     match &*exchange.kind {
+        _ if OPTIONAL.iter().any(|part| exchange.url.path().contains(part)) => false,
         // "Not signed in" and "not valid" are answers that a page asks for.
         "Fetch" | "XHR" => matches!(status, 404 | 405 | 410 | 500..) || (status < 400 && is_lost),
         // A dev server answers a missing file with the app's page.

@@ -27,7 +27,7 @@ patterns! {
     EXCEPTION = (r"^(?:Uncaught |Unhandled )?", r"[A-Za-z.]*(Error|Exception)( \[[A-Z_]+\])?: [^ ]", "");
     SOURCE = ("", r"[^ ]\.(m?[jt]sx?|vue|svelte|astro|s?css|py|rb|php)(:| ?\()[0-9]+|\([0-9]+:[0-9]+\)|Module not found|Can't resolve", "");
     LISTING = ("^", r"(index of|directory listing( for|:)?|listing directory|files within) ?([^ ]*/|\.)|.{1,20}的(目录|索引)列表$", "");
-    RETRY = ("", "retry|try again|reload|重试|重新加载|再試行|다시 시도|erneut|réessayer|reintentar|повторить", "");
+    RETRY = ("", "retry|try again|reload|refresh the page|重试|再试|重新加载|再試行|다시 시도|erneut|réessayer|reintentar|повторить", "");
     TOPIC = ("", "errors|error (log|code|handling|report|rate|message)|exceptions|handling|troubleshoot|faq|status|(^| )logs?( |$)|incident|issue|debug|how to|guide|错误(码|代码|处理|日志)|日志|常见问题|排查|状态", "");
 }
 
@@ -75,6 +75,10 @@ pub fn leading_status(text: &str) -> Option<&str> {
 pub fn is_loading(text: &str) -> bool {
     if text.chars().count() > 100 {
         return false;
+    }
+    // A template that has not been filled in.
+    if text.starts_with("{{") && text.ends_with("}}") {
+        return true;
     }
     let clauses = clauses(text);
     let is_counting = text.ends_with('%');
@@ -184,6 +188,7 @@ mod tests {
                 "What to do when a page is not found",
                 "错误处理指南",
                 "No orders found",
+                "Site visits are down 4%",
             ],
         );
     }
