@@ -104,7 +104,7 @@ fn twin_of<'a>(
 /// The indexes of the pages that look like a path that does not exist. Pages that can share the
 /// picture of that path do.
 async fn caught_by_all(camera: &Camera<'_>, batch: &[Captured<'_>]) -> Vec<usize> {
-    let mut probes: BTreeMap<String, (Trip, Vec<(usize, &Shot)>)> = BTreeMap::new();
+    let mut probes = BTreeMap::new();
     for (index, captured) in
         batch.iter().enumerate().filter(|(_, captured)| !captured.page.has_expectation())
     {
@@ -124,7 +124,7 @@ async fn caught_by_all(camera: &Camera<'_>, batch: &[Captured<'_>]) -> Vec<usize
                 viewports: vec![shot.viewport.clone()],
                 timeout: Duration::ZERO,
             };
-            let (trip, shots) = probes.entry(key).or_insert((trip, Vec::new()));
+            let (trip, shots) = probes.entry(key).or_insert((trip, Vec::<(usize, &Shot)>::new()));
             // What becomes the same picture does so in about the same time.
             trip.timeout =
                 trip.timeout.max((capture.took * 2 + Duration::from_secs(1)).min(page.timeout().0));
