@@ -11,6 +11,8 @@ use crate::{
 const MEMORY: usize = 32 << 20;
 /// What a name costs beyond its text.
 const OVERHEAD: usize = 48;
+/// Every report copies the failing names, and nobody reads more.
+const MOST_FAILURES: usize = 10_000;
 const LONGEST_READ: usize = 4096;
 const LONGEST_KEPT: usize = 1000;
 
@@ -80,6 +82,7 @@ impl Names {
             *name = text::shorten(&redactor.text(name), LONGEST_KEPT).into_owned();
         }
         let [mut passed, mut failed, skipped, mut flaky] = self.0;
+        failed.truncate(MOST_FAILURES);
         let mut failing = HashSet::new();
         failed.retain(|name| failing.insert(name.clone()));
         passed.retain(|name| !failing.contains(name));
