@@ -8,6 +8,7 @@ use std::{
 
 use crate::{
     evidence::PublicKey,
+    feature::ImportedPrd,
     model::{Error, Result, text},
 };
 
@@ -33,6 +34,11 @@ pub fn read_text(path: &Path) -> Result<String> {
         return Err(unreadable(&"it is larger than the limit of 4 MiB", "give a smaller file"));
     }
     text::decode(&bytes).map_err(|cause| unreadable(&cause, "save it as UTF-8"))
+}
+
+pub fn read_prd(path: &Path) -> Result<ImportedPrd> {
+    let name = path.file_name().filter(|name| *name != "-").map(|name| name.to_string_lossy());
+    Ok(ImportedPrd { file_name: name.unwrap_or("prd.md".into()).into(), text: read_text(path)? })
 }
 
 /// `argument` is a file, `-`, or the PEM itself.

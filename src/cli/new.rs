@@ -1,12 +1,12 @@
 //! `harness new`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::json;
 
 use super::{Reply, Session, input, step};
 use crate::{
-    feature::{Feature, ImportedPrd},
+    feature::Feature,
     model::{Result, TASKS_DIR},
     report,
 };
@@ -23,17 +23,9 @@ pub struct Args {
     prd: Option<PathBuf>,
 }
 
-pub fn read_prd(path: &Path) -> Result<ImportedPrd> {
-    let name = path.file_name().filter(|name| *name != "-").map(|name| name.to_string_lossy());
-    Ok(ImportedPrd {
-        file_name: name.unwrap_or("prd.md".into()).into(),
-        text: input::read_text(path)?,
-    })
-}
-
 pub fn run(args: Args, session: &Session) -> Result<Reply> {
     let project = session.project()?;
-    let prd = args.prd.as_deref().map(read_prd).transpose()?;
+    let prd = args.prd.as_deref().map(input::read_prd).transpose()?;
     let feature = Feature::start(&project, &args.feature, prd)?;
     let (path, numbering) = (format!("{TASKS_DIR}/{}", feature.name()), feature.numbering());
     let mut lines = vec![format!("started {path}")];

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{Reply, Session, new, step};
+use super::{Reply, Session, input, step};
 use crate::{feature::Feature, model::Result, report};
 
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub struct Args {
 
 pub fn run(args: Args, session: &Session) -> Result<Reply> {
     let project = session.project()?;
-    let prd = args.prd.as_deref().map(new::read_prd).transpose()?;
+    let prd = args.prd.as_deref().map(input::read_prd).transpose()?;
     let mut feature = Feature::edit(&project, &args.feature)?;
     feature.replan(&args.reason, args.boundaries_changed, prd)?;
     let numbering = feature.numbering();

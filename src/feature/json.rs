@@ -49,6 +49,26 @@ fn explain(source: &str, error: &serde_json::Error) -> String {
     format!("line {}: {cause} (column {})", error.line().max(1), error.column().max(1))
 }
 
+/// Every `id` in a JSON text, at any depth, whatever its other keys.
+pub fn ids(source: &str) -> Vec<String> {
+    let mut pending = vec![serde_json::from_str(source).unwrap_or(Value::Null)];
+    let mut ids = Vec::new();
+    while let Some(value) = pending.pop() {
+        match value {
+            Value::Array(items) => pending.extend(items),
+            Value::Object(mut entries) => {
+                ids.extend(entries.remove("id").map(|id| match id {
+                    Value::String(id) => id.trim().to_owned(),
+                    other => other.to_string(),
+                }));
+                pending.extend(entries.into_values());
+            }
+            _ => {}
+        }
+    }
+    ids
+}
+
 /// `null` means the same as leaving the key out.
 pub fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
     deserializer: D,

@@ -1,39 +1,23 @@
 //! Starting a feature, and the two transitions that are a person's to decide.
 
 use super::{
-    Feature, contract,
+    Feature, catalog, contract,
     event::{Event, ImportedPrd},
     overview,
+    refusal::require_text,
     state::Phase,
-    store,
 };
 use crate::{
     model::{Error, Result, text},
     verify::Project,
 };
 
-const MAX_WORDS_BYTES: usize = 64 * 1024;
-
-/// Refuses a flag's text when it is empty, huge, or still the placeholder that `next` gave.
-pub(super) fn require_text(flag: &str, text: &str) -> Result<()> {
-    let cause = if text.trim().is_empty() {
-        "is empty"
-    } else if text.len() > MAX_WORDS_BYTES {
-        "is longer than the limit of 64 KiB"
-    } else if text == format!("<{}>", flag.trim_start_matches('-')) {
-        "is still the placeholder"
-    } else {
-        return Ok(());
-    };
-    Err(Error::usage("usage", format!("{flag} {cause}"), format!("write: {flag} \"the text\"")))
-}
-
 impl<'p> Feature<'p> {
     pub fn start(project: &'p Project, name: &str, prd: Option<ImportedPrd>) -> Result<Self> {
-        let place = store::place(project, name)?;
+        let place = catalog::place(project, name)?;
         let lock = place.lock()?;
         // Names that differ only in case share a folder on macOS.
-        let taken = store::names(project)?;
+        let taken = catalog::names(project)?;
         if let Some(taken) = taken.iter().find(|n| n.to_lowercase() == name.to_lowercase()) {
             let next = text::command_line(&["harness", "next", taken]);
             return Err(Error::refused(
@@ -70,11 +54,6 @@ impl<'p> Feature<'p> {
         }
         contract::require_room_for(self, prd.as_ref())?;
         self.record(Event::Replanned { reason: self.masked(reason), boundaries_changed, prd })
-    }
-
-    /// Events are committed, so only the user's own words are stored unmasked.
-    pub(super) fn masked(&self, text: &str) -> String {
-        self.project().redactor.text(text)
     }
 
     pub fn resume(&mut self, reason: &str) -> Result<()> {

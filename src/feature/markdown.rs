@@ -136,42 +136,6 @@ pub fn line_end(text: &str) -> &'static str {
     if text.contains("\r\n") { "\r\n" } else { "\n" }
 }
 
-/// Chinese and Japanese are written without spaces, so each character is a unit.
-pub fn is_ideograph(c: char) -> bool {
-    matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}')
-}
-
-/// Words, single ideographs, and the signs that change what a sentence demands.
-pub fn words(text: &str) -> Vec<&str> {
-    let mut words = Vec::new();
-    let mut start = None;
-    for (index, c) in text.char_indices() {
-        if c.is_alphanumeric() && !is_ideograph(c) {
-            start.get_or_insert(index);
-            continue;
-        }
-        words.extend(start.take().map(|start| &text[start..index]));
-        if is_ideograph(c) || "<>=≤≥≠%$€£¥+".contains(c) {
-            words.push(&text[index..index + c.len_utf8()]);
-        }
-    }
-    words.extend(start.map(|start| &text[start..]));
-    words
-}
-
-/// How long words take to read: two ideographs are about one word.
-pub fn half_words(words: &[&str]) -> usize {
-    words.iter().map(|word| if word.starts_with(is_ideograph) { 1 } else { 2 }).sum()
-}
-
-/// Whether a name stands in the text, other than as a part of a longer one.
-pub fn holds_word(text: &str, name: &str) -> bool {
-    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
-    text.match_indices(name).any(|(at, _)| {
-        !text[..at].ends_with(is_word) && !text[at + name.len()..].starts_with(is_word)
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

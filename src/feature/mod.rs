@@ -1,9 +1,11 @@
 //! The feature workflow: clarify, lock a contract, implement, evaluate, and sync the overview.
 
 mod audit;
+mod catalog;
 mod claims;
 mod clarify;
 mod contract;
+mod damage;
 mod evaluation;
 mod event;
 mod json;
@@ -14,13 +16,16 @@ mod next;
 mod overview;
 mod packet;
 mod place;
+mod refusal;
 mod report;
 #[cfg(test)]
 mod schemas;
 mod state;
 mod store;
+mod words;
 
 pub use audit::audit;
+pub use catalog::names;
 pub use claims::owner_of;
 pub use clarify::RoundView;
 pub use contract::Numbering;
@@ -29,4 +34,4 @@ pub use next::{Role, Step};
 pub use overview::{Overview, Synced};
 pub use report::{EvaluationView, Report};
 pub use state::Phase;
-pub use store::{Feature, names};
+pub use store::Feature;

@@ -99,7 +99,7 @@ impl Feature<'_> {
             let named = requirements.iter().filter(|(number, _)| {
                 item.requirements.contains(&contract::requirement_label(**number))
             });
-            let named: Vec<&str> = named.filter_map(|(_, r)| r.passage.lines().next()).collect();
+            let named: Vec<&str> = named.filter_map(|(_, text)| text.lines().next()).collect();
             let subject = if named.is_empty() { "In general".into() } else { named.join("; ") };
             text += &format!("- {}\n  - found: {}\n", inline(&subject), inline(&note));
             text.extend(

@@ -2,7 +2,7 @@
 
 use super::{MODULES, Question, module_named};
 use crate::{
-    feature::{Feature, Phase, event::Event, lifecycle::require_text},
+    feature::{Feature, event::Event, refusal::require_text},
     model::{Error, Result},
 };
 
@@ -31,7 +31,7 @@ impl Feature<'_> {
         let module = module_named(module).map_err(|cause| {
             Error::usage("usage", cause, format!("give one of: {}", MODULES.join(", ")))
         })?;
-        self.require_phase(&[Phase::Clarify], "its questions are closed")?;
+        self.require_clarifying()?;
         if module == "stack" {
             return Err(Error::refused(
                 "must-ask",
@@ -44,7 +44,7 @@ impl Feature<'_> {
     }
 
     fn settle(&mut self, name: &str, event: impl FnOnce(String) -> Event) -> Result<String> {
-        self.require_phase(&[Phase::Clarify], "its questions are closed")?;
+        self.require_clarifying()?;
         let question: &Question = self.state.clarification.find(name)?;
         let (id, event) = (question.id(), event(question.asked.uid.clone()));
         match (&question.withdrawn, &event) {

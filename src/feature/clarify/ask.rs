@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::{Clarification, MODULES, module_named, position_of};
 use crate::{
     feature::{
-        Feature, Phase,
+        Feature,
         event::{AskedQuestion, Choice, Event},
         json::{self, Name, Names},
     },
@@ -73,7 +73,7 @@ impl Feature<'_> {
             Error::usage("input", message, "correct the file and ask again; nothing was added")
         };
         let inputs = parse(source).map_err(|cause| invalid(vec![cause]))?;
-        self.require_phase(&[Phase::Clarify], "its questions are closed")?;
+        self.require_clarifying()?;
         let (ids, questions) = self.state.clarification.number(&inputs).map_err(invalid)?;
         if !questions.is_empty() {
             self.record(Event::Asked { questions })?;

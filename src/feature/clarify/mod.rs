@@ -15,6 +15,7 @@ pub use round::RoundView;
 pub(super) use summary::{SUMMARY, drop_withdrawn_confirmation};
 
 use super::{
+    Feature, Phase,
     event::{AskedQuestion, Event},
     log::Entry,
 };
@@ -22,7 +23,6 @@ use crate::model::{Error, Result, text};
 
 pub(super) const FOLDER: &str = "clarification";
 
-/// Most upstream first.
 pub const MODULES: [&str; 12] = [
     "goals",
     "users",
@@ -161,6 +161,16 @@ impl Clarification {
             self.questions.iter().filter(of_module).any(Question::is_answered)
         };
         MODULES.into_iter().filter(|m| !self.covered.contains_key(*m) && !answered(*m)).collect()
+    }
+}
+
+impl Feature<'_> {
+    pub fn open_questions(&self) -> usize {
+        self.state.clarification.open_questions().len()
+    }
+
+    fn require_clarifying(&self) -> Result<()> {
+        self.require_phase(&[Phase::Clarify], "its questions are closed")
     }
 }
 

@@ -91,10 +91,6 @@ impl Clarification {
 }
 
 impl Feature<'_> {
-    pub fn open_questions(&self) -> usize {
-        self.state.clarification.open_questions().len()
-    }
-
     /// Records the round, so that a change of mode can't drop a question that the user has seen.
     pub fn show_round(&mut self) -> Result<RoundView> {
         let mode = self.project().config.clarify.mode;

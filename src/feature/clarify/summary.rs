@@ -4,10 +4,9 @@ use crate::{
     feature::{
         Feature, Phase, contract,
         event::Event,
-        lifecycle::require_text,
         log,
         markdown::{self, Line},
-        store::refusal,
+        refusal::{refusal, require_text},
     },
     model::{Result, text},
 };

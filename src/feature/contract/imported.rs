@@ -2,48 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use serde::Serialize;
-
 use super::{PRD, prd};
 use crate::{
     feature::{
         Feature,
         event::{Event, ImportedPrd},
-        markdown,
+        markdown, words,
     },
     model::{Error, Result, text},
 };
-
-const MAX_GAPS_LISTED: usize = 100;
-
-/// What is amiss with an imported PRD's numbers.
-#[derive(Default, Serialize)]
-pub struct Numbering {
-    pub requirements: usize,
-    /// Numbers that are skipped.
-    pub gaps: Vec<String>,
-    /// Numbers that start more than one line.
-    pub duplicates: Vec<String>,
-}
-
-impl Feature<'_> {
-    /// `None` unless the PRD was imported.
-    pub fn numbering(&self) -> Option<Numbering> {
-        self.state.prd.as_ref()?;
-        let text = self.text_of(PRD);
-        let numbers: BTreeSet<u32> = prd::requirements(&text).into_keys().collect();
-        let skipped = (1..numbers.last().copied().unwrap_or(0)).filter(|n| !numbers.contains(n));
-        let lines = markdown::lines(&text);
-        let leading = lines.iter().filter(|l| !l.quoted).filter_map(|l| prd::leading_label(l.text));
-        let mut seen = BTreeSet::new();
-        let repeated: BTreeSet<u32> = leading.filter(|number| !seen.insert(*number)).collect();
-        Some(Numbering {
-            requirements: numbers.len(),
-            gaps: skipped.take(MAX_GAPS_LISTED).map(prd::label).collect(),
-            duplicates: repeated.into_iter().map(prd::label).collect(),
-        })
-    }
-}
 
 /// An import never overwrites another text.
 pub fn require_room_for(feature: &Feature, prd: Option<&ImportedPrd>) -> Result<()> {
@@ -85,7 +52,7 @@ pub fn faults(feature: &Feature) -> Option<String> {
 /// A line's words, with its numbers spelled one way and those that `keep` rejects left out.
 fn tokens(line: &str, keep: impl Fn(u32) -> bool) -> Vec<String> {
     let line = markdown::without_marker(line);
-    let words = |text| markdown::words(text).into_iter().map(str::to_owned);
+    let words = |text| words::split(text).into_iter().map(str::to_owned);
     let (mut tokens, mut rest) = (Vec::new(), 0);
     for (number, place) in prd::labels(line) {
         tokens.extend(words(&line[rest..place.start]));

@@ -1,27 +1,21 @@
-//! The contract: what it must hold, and its lock.
+//! The contract: its files, what they must hold, and their lock.
 
 mod formats;
 mod imported;
+mod lock;
+mod numbering;
 mod prd;
 mod rules;
 
-use std::collections::BTreeMap;
-
 pub use formats::{Budget, Item, Level, Rubric, Tasks};
-pub use imported::Numbering;
 pub(super) use imported::{faults as imported_faults, require_room_for, write_imported};
+pub use lock::Contract;
+pub use numbering::Numbering;
 pub(super) use prd::{
     defines_requirement, label as requirement_label, overview_delta, requirements,
 };
 
-use super::{
-    Feature, Phase,
-    clarify::SUMMARY,
-    event::{Event, LockedContract, LockedTask},
-    markdown,
-    store::refusal,
-};
-use crate::model::{Error, Result};
+use super::Feature;
 
 pub const PRD: &str = "prd.md";
 pub const VISION: &str = "vision.md";
@@ -30,17 +24,6 @@ pub const TASKS: &str = "tasks.json";
 pub const RUBRIC: &str = "rubric.json";
 pub const CASES: &str = "e2e-cases.json";
 const FILES: [&str; 6] = [PRD, VISION, DESIGN, TASKS, RUBRIC, CASES];
-
-/// The parts of a locked, unchanged contract that harness acts on.
-pub struct Contract {
-    /// The id of the event that locked it.
-    pub id: String,
-    pub items: Vec<Item>,
-    pub stable_evaluations: u32,
-    pub pass_score: f64,
-    pub max_cycles: u32,
-    pub stable_passes: Option<u32>,
-}
 
 /// Contract files that would compete with a summary that the user has yet to confirm.
 /// After a replan they are no drafts, and may stay.
@@ -55,141 +38,9 @@ pub(super) fn premature_files(feature: &Feature) -> Vec<String> {
     present.map(describe).collect()
 }
 
-/// Stored in events, so its result for a text must never change.
-fn fingerprint(file: &str, text: &str) -> String {
-    match serde_json::from_str::<serde_json::Value>(text) {
-        Ok(mut value) if file.ends_with(".json") => {
-            settle_numbers(&mut value);
-            value.sort_all_objects();
-            format!("blake3:{}", blake3::hash(value.to_string().as_bytes()))
-        }
-        _ => markdown::fingerprint(text),
-    }
-}
-
-/// A formatter may write `1.0` as `1`.
-fn settle_numbers(value: &mut serde_json::Value) {
-    use serde_json::Value;
-    match value {
-        Value::Number(number) => *value = number.as_f64().into(),
-        Value::Array(items) => items.iter_mut().for_each(settle_numbers),
-        Value::Object(entries) => entries.values_mut().for_each(settle_numbers),
-        _ => {}
-    }
-}
-
 impl Feature<'_> {
     /// A file's text, or nothing where it is absent or unreadable.
     pub(super) fn text_of(&self, file: &str) -> String {
         self.place().read(file).ok().flatten().unwrap_or_default()
-    }
-
-    fn fingerprints(&self) -> BTreeMap<String, String> {
-        let print = |file: &str| match self.place().read(file) {
-            Ok(text) => text.map(|text| (file.to_owned(), fingerprint(file, &text))),
-            Err(_) => Some((file.to_owned(), "unreadable".to_owned())),
-        };
-        FILES.into_iter().chain([SUMMARY]).filter_map(print).collect()
-    }
-
-    /// Checks the contract and locks it. Returns warnings.
-    pub fn lock_contract(&mut self) -> Result<Vec<String>> {
-        self.require_phase(&[Phase::Clarify], "its contract is already locked")?;
-        let files = self.fingerprints();
-        let review = rules::review(self);
-        if !review.faults.is_empty() {
-            let hint = format!("settle these, then run: {}", self.command("clarify-done", ""));
-            return Err(refusal(
-                "incomplete",
-                "the contract can't be locked",
-                &review.faults,
-                hint,
-            ));
-        }
-        let requirements = requirements(&self.text_of(PRD));
-        let lock = |task: &formats::Task| {
-            let numbers = task.requirement_numbers();
-            let texts = numbers.iter().filter_map(|number| requirements.get(number));
-            let texts: Vec<&str> = texts.map(|requirement| &*requirement.passage).collect();
-            let whole = format!("{}\n{}\n{}", task.id.0, task.description, texts.join("\n"));
-            LockedTask {
-                id: task.id.0.clone(),
-                title: task.title.clone(),
-                requirements: numbers.iter().map(|number| prd::label(*number)).collect(),
-                digest: markdown::fingerprint(&format!("{whole}\n{}", task.title)),
-            }
-        };
-        let settings = &self.project().config.feature;
-        let budget = &review.tasks.budget;
-        self.record(Event::Locked(LockedContract {
-            files,
-            tasks: review.tasks.tasks.iter().map(lock).collect(),
-            stable_evaluations: budget.stable_evaluations.unwrap_or(settings.stable_evaluations),
-            pass_score: budget.pass_score.unwrap_or(settings.pass_score),
-        }))?;
-        Ok(review.warnings)
-    }
-
-    /// How the files differ from the locked ones.
-    pub(super) fn contract_changes(&self) -> Vec<String> {
-        let locked = self.state.contract.as_ref().filter(|_| self.phase() != Phase::Clarify);
-        let Some(locked) = locked.map(|contract| &contract.value.files) else { return vec![] };
-        let found = self.fingerprints();
-        let describe = |file: &str| {
-            let how = match (locked.get(file), found.get(file)) {
-                (before, now) if before == now => return None,
-                (None, _) => "added",
-                (_, None) => "removed",
-                _ => "changed",
-            };
-            Some(format!("{} was {how} after the contract was locked", self.place().shown(file)))
-        };
-        FILES.into_iter().chain([SUMMARY]).filter_map(describe).collect()
-    }
-
-    /// Refuses one that has changed since it was locked.
-    pub(super) fn contract(&self) -> Result<Contract> {
-        let replan = format!("undo the change, or run: {}", self.command("replan", "--reason R"));
-        let changes = self.contract_changes();
-        if !changes.is_empty() {
-            return Err(refusal("contract-changed", "the contract has changed", &changes, replan));
-        }
-        let unreadable = |cause: String| Error::refused("contract-changed", cause, &replan);
-        let locked = self.state.contract.as_ref();
-        let locked = locked.ok_or_else(|| unreadable("the contract is not locked".into()))?;
-        let budget = Tasks::parse(&self.text_of(TASKS)).map_err(unreadable)?.budget;
-        let settings = &self.project().config.feature;
-        // The config may come to demand more than it did at the lock, and never less.
-        let count = settings.stable_evaluations.max(locked.value.stable_evaluations);
-        let pass_score = settings.pass_score.max(locked.value.pass_score);
-        Ok(Contract {
-            id: locked.id.clone(),
-            items: Rubric::parse(&self.text_of(RUBRIC)).map_err(unreadable)?.items,
-            stable_evaluations: budget.stable_evaluations.unwrap_or(count),
-            pass_score: budget.pass_score.unwrap_or(pass_score),
-            max_cycles: budget.max_cycles.unwrap_or(settings.max_cycles),
-            stable_passes: budget.stable_passes,
-        })
-    }
-
-    /// The ids in a JSON file of the contract, at any depth, even in one that breaks the rules.
-    pub(super) fn ids_in(&self, file: &str) -> Vec<String> {
-        use serde_json::Value;
-        let mut pending = vec![serde_json::from_str(&self.text_of(file)).unwrap_or(Value::Null)];
-        let mut ids = Vec::new();
-        while let Some(value) = pending.pop() {
-            match value {
-                Value::Array(items) => pending.extend(items),
-                Value::Object(mut entries) => {
-                    ids.extend(entries.remove("id").map(|id| match id {
-                        Value::String(id) => id.trim().to_owned(),
-                        other => other.to_string(),
-                    }));
-                    pending.extend(entries.into_values());
-                }
-                _ => {}
-            }
-        }
-        ids
     }
 }

@@ -6,11 +6,6 @@ use regex::Regex;
 
 use crate::feature::markdown::{self, Line};
 
-pub struct Requirement {
-    /// The line that defines it, and those that continue it.
-    pub passage: String,
-}
-
 pub fn label(number: u32) -> String {
     format!("REQ-{number}")
 }
@@ -43,8 +38,8 @@ pub(super) fn numbers_named(name: &str) -> Vec<u32> {
     name.parse().into_iter().chain(labels(name).into_iter().map(|(number, _)| number)).collect()
 }
 
-/// Every number that the PRD mentions outside code and comments.
-pub fn requirements(prd: &str) -> BTreeMap<u32, Requirement> {
+/// Every number that the PRD mentions outside code and comments, with its passage.
+pub fn requirements(prd: &str) -> BTreeMap<u32, String> {
     let lines = markdown::lines(prd);
     let prose = || lines.iter().enumerate().filter(|(_, line)| !line.quoted);
     let defined = prose().filter_map(|(index, line)| Some((leading_label(line.text)?, index)));
@@ -53,11 +48,12 @@ pub fn requirements(prd: &str) -> BTreeMap<u32, Requirement> {
     });
     let mut found = BTreeMap::new();
     for (number, index) in defined.chain(mentioned) {
-        found.entry(number).or_insert_with(|| Requirement { passage: passage(&lines[index..]) });
+        found.entry(number).or_insert_with(|| passage(&lines[index..]));
     }
     found
 }
 
+/// The line that defines a requirement, and those that continue it.
 fn passage(lines: &[Line]) -> String {
     const MAX_LINES: usize = 200;
     let continues =

@@ -7,7 +7,7 @@ use crate::{
     feature::{
         Feature,
         json::{self, Names},
-        markdown,
+        markdown, words,
     },
     model::text,
 };
@@ -158,7 +158,7 @@ impl Review {
         };
         // The developer never sees the rubric, so a check to come must be named where they look.
         let plan = feature.text_of(DESIGN) + "\n" + &feature.text_of(TASKS);
-        if markdown::holds_word(&plan, name) && !name.trim().is_empty() {
+        if words::holds(&plan, name) && !name.trim().is_empty() {
             self.warnings
                 .push(format!("{id} scores 0 until harness.toml has the check \"{name}\""));
         } else {

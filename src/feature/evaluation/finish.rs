@@ -5,7 +5,7 @@ use crate::{
     feature::{
         EvaluationView, Feature,
         event::{Evaluation, Event},
-        store::refusal,
+        refusal::refusal,
     },
     model::{Error, Result, Verdict, text},
     verify::{self, Question},

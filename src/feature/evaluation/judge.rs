@@ -6,8 +6,7 @@ use crate::{
         Feature,
         contract::Item,
         event::{Event, Judgement, Run},
-        lifecycle::require_text,
-        store::refusal,
+        refusal::{refusal, require_text},
     },
     model::{Error, Result, Status, text},
 };

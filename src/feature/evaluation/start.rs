@@ -5,7 +5,7 @@ use crate::{
     feature::{
         Feature,
         event::{Event, OpenedRound, Run},
-        lifecycle::require_text,
+        refusal::require_text,
         state::judge_identity,
     },
     model::{Assessment, Error, Result, Verdict, text},

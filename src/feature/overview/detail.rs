@@ -10,7 +10,7 @@ use crate::{
     feature::{
         Feature,
         contract::{self, CASES, DESIGN, PRD, RUBRIC, TASKS},
-        markdown,
+        json, markdown, words,
     },
     verify::Project,
 };
@@ -80,7 +80,7 @@ pub struct Details<'p> {
 
 impl<'p> Details<'p> {
     pub fn of(feature: &Feature<'p>) -> Self {
-        let mut ids = [TASKS, RUBRIC, CASES].map(|file| feature.ids_in(file)).concat();
+        let mut ids = [TASKS, RUBRIC, CASES].map(|file| json::ids(&feature.text_of(file))).concat();
         // An id like "export" or "2" is also a plain word.
         ids.retain(|id| {
             id.contains(char::is_alphabetic)
@@ -108,12 +108,12 @@ impl<'p> Details<'p> {
     /// Each fault completes "change N …".
     pub fn found_in(&self, line: &str) -> Vec<String> {
         let mut faults = shapes_in(line);
-        let named = self.ids.iter().filter(|id| markdown::holds_word(line, id));
+        let named = self.ids.iter().filter(|id| words::holds(line, id));
         faults.extend(named.map(|id| format!("holds an id: {id}")));
         let hashes = HEX.find_iter(line).map(|hex| hex.as_str()).filter(|hex| self.is_hash(hex));
         faults.extend(hashes.map(|hash| format!("holds a SHA: {hash}")));
         let commands = self.project.config.gates.iter().flat_map(|gate| gate.run.iter());
-        let quoted = commands.filter(|run| run.contains(' ') && markdown::holds_word(line, run));
+        let quoted = commands.filter(|run| run.contains(' ') && words::holds(line, run));
         faults.extend(quoted.map(|run| format!("holds a command: {run}")));
         faults.extend(self.copied_from(line).map(|file| format!("is copied from {file}")));
         faults.sort();
@@ -134,9 +134,9 @@ impl<'p> Details<'p> {
         let words: Vec<&str> = gist.split(' ').collect();
         let long_enough = |start: usize| {
             let mut runs = (start..=words.len()).map(|end| &words[start..end]);
-            runs.find(|run| markdown::half_words(run) >= COPIED_PART)
+            runs.find(|run| words::half_words(run) >= COPIED_PART)
         };
-        let whole = Some(&words[..]).filter(|all| markdown::half_words(all) >= COPIED_WHOLE);
+        let whole = Some(&words[..]).filter(|all| words::half_words(all) >= COPIED_WHOLE);
         let runs = whole.into_iter().chain((0..words.len()).filter_map(long_enough));
         let mut runs = runs.map(|run| format!(" {} ", run.join(" ")));
         runs.find_map(|run| {

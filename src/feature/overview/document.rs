@@ -5,7 +5,7 @@ use std::ops::Range;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::feature::markdown;
+use crate::feature::{markdown, words};
 
 pub const FILES: [&str; 2] = ["product.md", "technical.md"];
 pub const UNDECIDED: &str = "(direction under discussion)";
@@ -91,7 +91,7 @@ fn entries(text: &str, heading: &str) -> Option<(Range<usize>, Vec<Entry>)> {
     let mut entries: Vec<Entry> = Vec::new();
     for index in section.clone() {
         let (line, bare) = (&lines[index], markdown::without_marker(lines[index].text));
-        if line.quoted || line.heading_level.is_some() || markdown::words(bare).is_empty() {
+        if line.quoted || line.heading_level.is_some() || words::split(bare).is_empty() {
             continue;
         }
         match entries.last_mut().filter(|last| last.lines.end == index && bare == line.text.trim())
@@ -109,7 +109,7 @@ fn entries(text: &str, heading: &str) -> Option<(Range<usize>, Vec<Entry>)> {
 /// What a line says, without its label, case, punctuation and escapes.
 pub fn gist(line: &str) -> String {
     let bare = markdown::without_marker(line).to_lowercase().replace(UNDECIDED, "");
-    markdown::words(&bare).join(" ")
+    words::split(&bare).join(" ")
 }
 
 /// Removes the entry that says `old`, and puts `new` in its place or else at the section's end.
@@ -167,7 +167,7 @@ impl Documents {
             let notes = entries(text, NOTES).unwrap_or_default().0;
             let lines = markdown::lines(text).into_iter().enumerate();
             let read = lines.filter(|(index, _)| !notes.contains(index));
-            read.map(|(_, line)| markdown::half_words(&markdown::words(line.text))).sum::<usize>()
+            read.map(|(_, line)| words::half_words(&words::split(line.text))).sum::<usize>()
         };
         self.0.iter().map(length).sum::<usize>() / 2
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::document::gist;
-use crate::feature::markdown::is_ideograph;
+use crate::feature::words::is_ideograph;
 
 const FILLERS: &str = "a an the and or of to in on at as by for from with into is are be been can \
     may now also it its their they that this has have 的 了 把 将 可 以 能 够 为 成 是 和 与 现 在 也";

@@ -3,11 +3,12 @@
 mod detail;
 mod document;
 mod likeness;
+mod review;
 mod sync;
 
-use serde::{Deserialize, Serialize};
 #[cfg(test)]
-pub use sync::SyncInput;
+pub use review::SyncInput;
+use serde::{Deserialize, Serialize};
 pub use sync::Synced;
 
 use self::document::{Documents, FILES};
@@ -16,8 +17,8 @@ use super::{
     log::{Body, Entry, Log},
     markdown,
     place::Place,
+    refusal::refusal,
     state::SyncCause,
-    store::refusal,
 };
 use crate::{
     fs::Lock,

@@ -1,0 +1,173 @@
+//! The input of `overview sync`, and the rules that turn it into changes.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{
+    detail::Details,
+    document::{Documents, Section, UNDECIDED, gist},
+    likeness,
+    sync::{Change, Op},
+};
+use crate::{
+    feature::{json, markdown},
+    model::text,
+};
+
+const MAX_CHANGES: usize = 10;
+/// In columns: an ideograph takes two.
+const MAX_LINE_WIDTH: usize = 200;
+/// Five minutes at 240 words a minute.
+const MAX_WORDS: usize = 1200;
+
+/// What a feature changed in the project's overview.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "an object with `changes`")]
+#[schemars(title = "The file of `harness overview sync`")]
+pub struct SyncInput {
+    #[serde(rename = "$schema")]
+    _schema: Option<String>,
+    /// Whether a module's or a capability's boundary moved.
+    pub(super) boundaries_changed: Option<bool>,
+    #[schemars(length(min = 1, max = MAX_CHANGES))]
+    changes: Vec<ChangeInput>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a change, as an object")]
+#[schemars(rename = "Change")]
+struct ChangeInput {
+    section: Section,
+    op: Op,
+    /// The new line. `retire` needs none.
+    line: Option<String>,
+    /// The present line that `adjust` or `retire` replaces.
+    replaces: Option<String>,
+    /// Labels the line "direction under discussion".
+    #[serde(default, deserialize_with = "json::or_default")]
+    undecided: bool,
+}
+
+pub fn review(
+    input: &SyncInput,
+    before: &Documents,
+    details: &Details,
+    all_undecided: bool,
+) -> Result<Vec<Change>, Vec<String>> {
+    let inputs = &input.changes;
+    if !(1..=MAX_CHANGES).contains(&inputs.len()) {
+        return Err(vec![format!(
+            "it has {} changes, and a sync takes 1 to {MAX_CHANGES}",
+            inputs.len()
+        )]);
+    }
+    // Additions come last, so that a line which this sync removes is no duplicate.
+    let mut numbered: Vec<(usize, &ChangeInput)> = inputs.iter().enumerate().collect();
+    numbered.sort_by_key(|(_, input)| input.op == Op::Add);
+    let (mut after, mut changes, mut faults) = (before.clone(), Vec::new(), Vec::new());
+    for (index, input) in numbered {
+        let mut found = Vec::new();
+        let change = input.resolve(&after, details, all_undecided, &mut found);
+        if let Some(line) = change.line.as_ref().filter(|_| change.op == Op::Add) {
+            found.extend(duplicate(line, &after, &changes));
+        }
+        change.apply(&mut after);
+        changes.push(change);
+        faults.extend(found.into_iter().map(|fault| (index, fault)));
+    }
+    faults.sort_by_key(|(index, _)| *index);
+    let mut faults: Vec<String> =
+        faults.iter().map(|(index, fault)| format!("change {} {fault}", index + 1)).collect();
+    let length = after.reading_length();
+    if length > MAX_WORDS.max(before.reading_length()) {
+        faults.push(format!(
+            "the overview would have {length} words, and a five-minute read is {MAX_WORDS}: adjust or retire lines to make room"
+        ));
+    }
+    if faults.is_empty() { Ok(changes) } else { Err(faults) }
+}
+
+/// Lines of one sync were told apart on purpose, so among them only a repeat counts.
+fn duplicate(line: &str, documents: &Documents, siblings: &[Change]) -> Option<String> {
+    let is_sibling = |other: &String| siblings.iter().any(|c| c.line.as_ref() == Some(other));
+    let repeats = |other: &String| {
+        gist(other) == gist(line) || (!is_sibling(other) && likeness::is_near(line, other))
+    };
+    Section::ALL.into_iter().find_map(|section| {
+        let other = documents.lines(section).into_iter().find(repeats)?;
+        let name = section.name();
+        Some(format!(
+            "nearly repeats \"{other}\" in {name}: adjust that line, naming it in `replaces`"
+        ))
+    })
+}
+
+impl ChangeInput {
+    fn resolve(
+        &self,
+        documents: &Documents,
+        details: &Details,
+        all_undecided: bool,
+        faults: &mut Vec<String>,
+    ) -> Change {
+        let given = |text: &Option<String>| text.clone().filter(|text| !gist(text).is_empty());
+        let (mut line, mut named) = (given(&self.line), given(&self.replaces));
+        match (self.op, &line, &named) {
+            (Op::Retire, _, None) => named = line.take(),
+            (Op::Retire, Some(new), Some(old)) if gist(new).contains(&gist(old)) => line = None,
+            (Op::Add | Op::Adjust, None, _) => faults.push("has no `line`".to_owned()),
+            (Op::Add, _, Some(_)) => {
+                faults.push("has `replaces`, so its `op` is adjust".to_owned())
+            }
+            _ => {}
+        }
+        let replaces = match named {
+            Some(named) => self.find(&named, documents).map_err(|fault| faults.push(fault)).ok(),
+            None if self.op == Op::Add => None,
+            None => {
+                faults.push("has no `replaces`: give the present line".to_owned());
+                None
+            }
+        };
+        let asked = self.undecided || all_undecided;
+        if asked && line.is_none() && replaces.as_ref().is_some_and(|old| !old.contains(UNDECIDED))
+        {
+            faults
+                .push("retires a fact on undecided grounds: add a line about the plan".to_owned());
+        }
+        let undecided = asked
+            || self.section == Section::OpenDirections
+            || line.as_ref().is_some_and(|line| line.contains(UNDECIDED));
+        let line = line.map(|line| {
+            let bare = markdown::without_marker(line.trim()).replace(UNDECIDED, "");
+            if bare.contains(['\n', '\r']) {
+                faults.push("has several lines, and a change is one".to_owned());
+            } else if console::measure_text_width(&bare) > MAX_LINE_WIDTH {
+                faults.push(format!(
+                    "is longer than {MAX_LINE_WIDTH} characters (a Chinese one counts twice)"
+                ));
+            } else {
+                faults.extend(details.found_in(&bare));
+            }
+            let label = if undecided { format!(" {UNDECIDED}") } else { String::new() };
+            markdown::inline(&bare) + &label
+        });
+        Change { section: self.section, op: self.op, line, replaces, undecided }
+    }
+
+    fn find(&self, named: &str, documents: &Documents) -> Result<String, String> {
+        let wanted = gist(named);
+        let within = |section| documents.lines(section).into_iter().find(|l| gist(l) == wanted);
+        within(self.section).ok_or_else(|| {
+            let lines = documents.lines(self.section);
+            let named = text::shorten(named, MAX_LINE_WIDTH);
+            let elsewhere = Section::ALL.into_iter().find(|section| within(*section).is_some());
+            let clue = match (elsewhere, text::nearest(&named, lines.iter().map(String::as_str))) {
+                (Some(section), _) => format!("it is in {}", section.name()),
+                (_, Some(nearest)) => format!("the nearest is \"{nearest}\""),
+                _ => "that section is empty".to_owned(),
+            };
+            format!("names \"{named}\", which is no line of {}; {clue}", self.section.name())
+        })
+    }
+}
