@@ -9,9 +9,9 @@ use crate::{
         audit::{self, Audit},
     },
     feature,
-    model::{Error, Result, text},
+    model::{Error, OVERVIEW_DIR, Result, TASKS_DIR, text},
     process::Interrupt,
-    verify::{self, LOCK_WAIT},
+    verify::{self, LOCK_WAIT, Project},
 };
 
 const MAX_SHOWN: usize = 50;
@@ -39,10 +39,8 @@ pub fn run(args: Args, session: &Session) -> Result<Reply> {
         set_aside = Some(folder);
         found = audit::run(&root, &keyring)?;
     }
-    // The ledger is audited even where the config can't be read, and features can't be.
-    if let Ok(project) = session.project() {
-        found.of_records.extend(feature::audit(&project)?);
-    }
+    let of_features = audit_features(&root, session);
+    found.of_records.extend(of_features.iter().flatten().cloned());
     let problems = [&found.of_ledger[..], &found.of_records].concat();
     lines.extend(
         problems
@@ -56,23 +54,28 @@ pub fn run(args: Args, session: &Session) -> Result<Reply> {
             text::one_line(key)
         )
     }));
+    let unchecked = of_features.err().map(|error| Error {
+        message: format!("the features were not audited: {}", error.message),
+        ..error
+    });
+    let (verdict, word) = match (problems.is_empty(), &unchecked) {
+        (true, None) => ("clean", "clean:"),
+        (true, Some(_)) => ("error", "checked"),
+        (false, _) => ("untrusted", "checked"),
+    };
     let counts = [
         (found.receipts, "receipt"),
         (found.artifacts, "artifact"),
         (found.done_records, "done record"),
     ]
     .map(|(count, noun)| text::plural(count, noun));
-    lines.push(format!(
-        "{} {}",
-        if problems.is_empty() { "clean:" } else { "checked" },
-        counts.join(", ")
-    ));
+    lines.push(format!("{word} {}", counts.join(", ")));
     let reply = Reply::new(&found, lines.join("\n"))
-        .with_field("verdict", if problems.is_empty() { "clean" } else { "untrusted" })
+        .with_field("verdict", verdict)
         .with_field("problems", &problems)
         .with_field("set_aside", set_aside);
     if problems.is_empty() {
-        return Ok(reply);
+        return Ok(unchecked.into_iter().fold(reply, Reply::with_error));
     }
     let hint = if found.of_ledger.is_empty() {
         "restore the records from git: git checkout REV -- PATH"
@@ -84,6 +87,15 @@ pub fn run(args: Args, session: &Session) -> Result<Reply> {
         format!("the audit found {}", text::plural(problems.len() as u64, "problem")),
         hint,
     )))
+}
+
+/// Opening the project takes git, which a project without features is spared.
+fn audit_features(root: &Path, session: &Session) -> Result<Vec<String>> {
+    if [TASKS_DIR, OVERVIEW_DIR].iter().all(|folder| !root.join(folder).exists()) {
+        return Ok(Vec::new());
+    }
+    let (keys, redactor) = (session.keys.clone(), session.redactor.clone());
+    feature::audit(&Project::without_config(root.to_owned(), keys, redactor)?)
 }
 
 fn reset(root: &Path, keyring: &Keyring, found: &Audit) -> Result<String> {

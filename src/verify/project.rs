@@ -35,7 +35,12 @@ impl Project {
     pub fn open(start: &Path, keys: KeyOptions, redactor: Redactor) -> Result<Self> {
         let root = config::find_root(start)?;
         let config_bytes = config::read(&root)?;
-        Self::with_config(root, config_bytes, keys, redactor)
+        Self::with_config(root, Config::parse(&config_bytes)?, config_bytes, keys, redactor)
+    }
+
+    /// With no checks, to read what harness has stored whatever state the config is in.
+    pub fn without_config(root: PathBuf, keys: KeyOptions, redactor: Redactor) -> Result<Self> {
+        Self::with_config(root, Config::default(), Vec::new(), keys, redactor)
     }
 
     /// With the config of a commit in place of the work tree's, and that commit's full id.
@@ -67,16 +72,16 @@ impl Project {
                 "name a commit that has it, with --sha",
             )
         })?;
-        Ok((Self::with_config(root, config, keys, redactor)?, commit))
+        Ok((Self::with_config(root, Config::parse(&config)?, config, keys, redactor)?, commit))
     }
 
     fn with_config(
         root: PathBuf,
+        config: Config,
         config_bytes: Vec<u8>,
         keys: KeyOptions,
         redactor: Redactor,
     ) -> Result<Self> {
-        let config = Config::parse(&config_bytes)?;
         let worktree = Worktree::open(&root, &config)?;
         Ok(Self {
             policy: config.policy(&|text| redactor.text(text)),
