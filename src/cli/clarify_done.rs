@@ -1,7 +1,5 @@
 //! `harness clarify-done`.
 
-use serde_json::json;
-
 use super::{Reply, Session, step};
 use crate::{feature::Feature, model::Result};
 
@@ -16,6 +14,6 @@ pub fn run(args: Args, session: &Session) -> Result<Reply> {
     let project = session.project()?;
     let mut feature = Feature::edit(&project, &args.feature)?;
     let warnings = feature.lock_contract()?;
-    let text: String = warnings.iter().map(|warning| format!("warning: {warning}\n")).collect();
-    step::reply(&feature, json!({"warnings": warnings}), &(text + "the contract is locked"))
+    let reply = step::warn(Reply::new((), "the contract is locked"), &warnings);
+    Ok(step::append(reply, &feature, feature.next()?))
 }

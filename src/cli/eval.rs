@@ -55,13 +55,14 @@ fn start(args: Start, project: &Project) -> Result<Reply> {
         lines.push(report::verdict::render(&found));
     }
     let mut feature = Feature::edit(project, &args.feature)?;
-    let (runs, items) = match feature.open_round(opening, &found) {
+    let opened = match feature.open_round(opening, &found) {
         Ok(opened) => opened,
         Err(error) => return Ok(Reply::new(&found, lines.join("\n")).with_error(error)),
     };
     lines.push("the round is open, with this evidence:".to_owned());
-    lines.extend(runs.iter().map(|run| format!("  {}", run.in_full())));
-    Ok(step::reply(&feature, &found, &lines.join("\n"))?.with_field("to_judge", items))
+    lines.extend(opened.runs.iter().map(|run| run.as_list().trim_end().to_owned()));
+    let reply = Reply::new(&found, lines.join("\n")).with_field("to_judge", &opened.to_judge);
+    Ok(step::append(step::warn(reply, &opened.warnings), &feature, feature.next()?))
 }
 
 fn finish(mut feature: Feature) -> Result<Reply> {

@@ -13,11 +13,14 @@ use crate::{
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  harness new order-export\n  harness new order-export --prd export.md"
+    after_help = "Examples:\n  harness new order-export --words 'Let clerks export the orders'\n  harness new order-export --prd export.md"
 )]
 pub struct Args {
     /// A name for the feature and its folder
     feature: String,
+    /// Exactly what the user asked for. The planner's packet starts with it
+    #[arg(long, allow_hyphen_values = true)]
+    words: Option<String>,
     /// Import the user's own PRD. Its wording stays as it is
     #[arg(long, value_name = "FILE")]
     prd: Option<PathBuf>,
@@ -26,7 +29,7 @@ pub struct Args {
 pub fn run(args: Args, session: &Session) -> Result<Reply> {
     let project = session.project()?;
     let prd = args.prd.as_deref().map(input::read_prd).transpose()?;
-    let feature = Feature::start(&project, &args.feature, prd)?;
+    let feature = Feature::start(&project, &args.feature, args.words, prd)?;
     let (path, numbering) = (format!("{TASKS_DIR}/{}", feature.name()), feature.numbering());
     let mut lines = vec![format!("started {path}")];
     lines.extend(numbering.iter().map(report::feature::numbering));

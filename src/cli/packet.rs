@@ -6,6 +6,7 @@ use super::{Reply, Session};
 use crate::{
     feature::{Feature, Role},
     model::Result,
+    report,
 };
 
 #[derive(clap::Args)]
@@ -28,6 +29,9 @@ pub fn run(args: Args, session: &Session) -> Result<Reply> {
         let title = section.path.as_ref().unwrap_or(&section.title);
         text += &format!("\n==> {title} <==\n\n{}\n", section.text.trim());
     }
-    let fields = json!({"feature": name, "phase": phase, "role": args.role, "sections": sections});
+    // Another role's step may name what this one must not see.
+    let next = Some(feature.next()?).filter(|step| step.role == args.role);
+    text.extend(next.iter().map(|step| format!("\n{}", report::feature::step(step))));
+    let fields = json!({"feature": name, "phase": phase, "role": args.role, "sections": sections, "next": next});
     Ok(Reply::new(fields, text))
 }

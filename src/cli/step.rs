@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Reply;
 use crate::{
     feature::{Feature, Step},
-    model::Result,
+    model::{Result, text},
     report,
 };
 
@@ -19,4 +19,11 @@ pub fn append(reply: Reply, feature: &Feature, step: Step) -> Reply {
         .with_field("feature", feature.name())
         .with_field("phase", feature.phase())
         .with_field("next", step)
+}
+
+pub fn warn(reply: Reply, warnings: &[String]) -> Reply {
+    let add = |reply: Reply, warning: &String| {
+        reply.with_line(&format!("warning: {}", text::one_line(warning)))
+    };
+    warnings.iter().fold(reply, add).with_field("warnings", warnings)
 }

@@ -75,7 +75,10 @@ impl Binding {
         let signed = feature.claim(due, &mut judged, &self.sha, &waive);
         let is_signed = signed.is_ok();
         let reply = reply(&judged.assessment, signed);
-        Ok(if is_signed { step::append(reply, &feature, feature.next()?) } else { reply })
+        if !is_signed {
+            return Ok(reply);
+        }
+        Ok(step::append(step::warn(reply, &feature.claim_warnings()), &feature, feature.next()?))
     }
 }
 

@@ -63,6 +63,16 @@ impl Feature<'_> {
         Ok(Due { task, stable_passes: self.contract()?.stable_passes })
     }
 
+    /// A remediation may leave the content as it was, when the fault lay outside it.
+    pub fn claim_warnings(&self) -> Vec<String> {
+        let last = self.state.claims.last().filter(|claim| self.state.fixes_nothing(&claim.value));
+        let warn = |_| {
+            "no file changed since the failed evaluation, so the next judge sees the same work"
+                .to_owned()
+        };
+        last.map(warn).into_iter().collect()
+    }
+
     fn task(&self, id: &str) -> Result<&LockedTask> {
         let tasks = self.state.tasks();
         tasks.iter().find(|task| is_same_id(&task.id, id)).ok_or_else(|| {
@@ -86,6 +96,11 @@ impl Feature<'_> {
         };
         let task = id.unwrap_or(REMEDIATION);
         let request = Request { task, feature: Some(name), command: &command, revision, waive };
+        let advice = &mut judged.assessment.next;
+        // A plain `verify` stops at the project's number, and would not meet the contract's.
+        if let Some(passes) = due.stable_passes.filter(|_| advice.action == "verify") {
+            advice.argv.extend(["--stable".to_owned(), passes.to_string()]);
+        }
         // The record comes first: without its event it claims nothing, and the command is repeated.
         let record = done::sign(self.project(), judged, &request)?;
         let path = record.path()[self.place().shown("").len()..].to_owned();

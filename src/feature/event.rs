@@ -12,6 +12,8 @@ use crate::model::{CheckKind, Status, Waiver};
 pub enum Event {
     Started {
         prd: Option<ImportedPrd>,
+        /// What the user asked for, in their words.
+        request: Option<String>,
     },
     Asked {
         questions: Vec<AskedQuestion>,

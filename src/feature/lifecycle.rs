@@ -13,7 +13,13 @@ use crate::{
 };
 
 impl<'p> Feature<'p> {
-    pub fn start(project: &'p Project, name: &str, prd: Option<ImportedPrd>) -> Result<Self> {
+    pub fn start(
+        project: &'p Project,
+        name: &str,
+        request: Option<String>,
+        prd: Option<ImportedPrd>,
+    ) -> Result<Self> {
+        request.iter().try_for_each(|words| require_text("--words", words))?;
         let place = catalog::place(project, name)?;
         let lock = place.lock()?;
         // Names that differ only in case share a folder on macOS.
@@ -30,7 +36,7 @@ impl<'p> Feature<'p> {
         contract::require_room_for(&feature, prd.as_ref())?;
         overview::create_skeleton(project, taken.is_empty())?;
         feature.place().sweep(&[]);
-        feature.log.append(Event::Started { prd })?;
+        feature.log.append(Event::Started { prd, request })?;
         // The new log is pending, so loading it writes every derived file.
         feature.reload()
     }

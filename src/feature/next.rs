@@ -75,9 +75,9 @@ impl Feature<'_> {
                 step("human-decision", reason, &["replan", name, "--reason", "<reason>"])
             }
             Phase::Clarify => self.clarify_step(),
-            Phase::Implement => self.implement_step(),
+            Phase::Implement => self.implement_step()?,
             Phase::Remediate => {
-                let reason = "fix what the developer's packet lists, then verify and commit";
+                let reason = self.developer_work("fix what the developer's packet lists")?;
                 step("remediate", reason, &["remediate-done", name])
             }
             Phase::Evaluate => self.evaluate_step("evaluate")?,
@@ -128,6 +128,9 @@ impl Feature<'_> {
             return step("clarify", reason, &["clarify", "ask", name, "--file", "<file>"]);
         }
         let mut todo = self.confirmation_gaps();
+        if clarification.confirmation.is_some() {
+            todo.insert(0, "the summary changed after the user confirmed it".to_owned());
+        }
         todo.push("show the user the summary and record their reply".to_owned());
         step("clarify", todo.join("; "), &["clarify", "confirm", name, "--words", "<words>"])
     }
@@ -143,18 +146,26 @@ impl Feature<'_> {
         ))
     }
 
-    fn implement_step(&self) -> Step {
+    fn developer_work(&self, work: &str) -> Result<String> {
+        let passes = self.contract()?.stable_passes;
+        let flag = passes.map(|passes| format!(" --stable {passes}")).unwrap_or_default();
+        Ok(format!("{work}, run `harness verify{flag}` and commit"))
+    }
+
+    fn implement_step(&self) -> Result<Step> {
         let open = self.state.open_tasks();
         let (id, title) = open.first().map_or(("", ""), |task| (&*task.id, &*task.title));
-        let reason = format!("build, verify and commit {id} {title}").trim_end().to_owned();
+        let task = if title.is_empty() { id.to_owned() } else { format!("{id} ({title})") };
+        let reason = self.developer_work(&format!("build {task} from the developer's packet"))?;
         let step = step("implement-task", reason, &["task-done", id, "--feature", self.name()]);
-        Step { task: Some(id.to_owned()), ..step }
+        Ok(Step { task: Some(id.to_owned()), ..step })
     }
 
     fn evaluate_step(&self, action: &'static str) -> Result<Step> {
         let name = self.name();
         let Some(round) = self.live_round()? else {
-            let reason = match &self.state.streak.judges[..] {
+            let reason = match self.standing_judges()? {
+                [] if self.phase() == Phase::Confirm => "the content changed after the last pass, so the count starts again: a judge opens a round".to_owned(),
                 [] => "a judge who did not build the feature opens a round".to_owned(),
                 judges => format!("a judge other than {} opens a round", judges.join(", ")),
             };

@@ -7,8 +7,8 @@ use super::{
     clarify::{self, ANSWERS, QUESTIONS, SUMMARY},
     contract::{self, CASES, DESIGN, PRD, RUBRIC, Rubric, TASKS, VISION},
     evaluation,
-    event::Evaluation,
-    markdown::inline,
+    event::{Evaluation, Run},
+    markdown::{fenced, inline},
 };
 use crate::model::Result;
 
@@ -46,11 +46,11 @@ impl Feature<'_> {
     }
 
     fn quote(&self, files: &[&str]) -> Vec<Section> {
-        let quote = |file: &&str| Section {
-            path: Some(self.place().shown(file)),
-            ..note(file, self.text_of(file))
-        };
-        files.iter().map(quote).collect()
+        files.iter().map(|file| self.section(file, self.text_of(file))).collect()
+    }
+
+    fn section(&self, file: &str, text: String) -> Section {
+        Section { path: Some(self.place().shown(file)), ..note(file, text) }
     }
 
     fn quality(&self) -> Section {
@@ -59,12 +59,20 @@ impl Feature<'_> {
 
     fn for_planner(&self) -> Result<Vec<Section>> {
         let overview = Overview::read(self.project())?.texts().into_iter();
-        let mut sections: Vec<Section> = overview
-            .map(|(path, text)| Section { path: Some(path), ..note("Overview", text) })
-            .collect();
-        if !self.state.clarification.questions.is_empty() {
-            sections.extend(self.quote(&[QUESTIONS, ANSWERS]));
-        }
+        let request = self.state.request.as_deref().map(|words| note("The request", fenced(words)));
+        let mut sections = Vec::from_iter(request);
+        sections.extend(
+            overview.map(|(path, text)| Section { path: Some(path), ..note("Overview", text) }),
+        );
+        let clarification = &self.state.clarification;
+        // From the events, so that an edit to the files can't pass for the user's words.
+        let mut files = clarify::files(clarification);
+        files.retain(|(file, _)| match file.as_str() {
+            QUESTIONS => !(clarification.questions.is_empty() && clarification.covered.is_empty()),
+            ANSWERS => !clarification.questions.is_empty(),
+            _ => false,
+        });
+        sections.extend(files.into_iter().map(|(file, text)| self.section(&file, text)));
         sections.extend(self.quote(&[SUMMARY, PRD, VISION, DESIGN, TASKS, RUBRIC, CASES]));
         let last = self.state.evaluations.last();
         sections.extend(last.map(|last| note("The last evaluation", last.value.report.clone())));
@@ -102,22 +110,16 @@ impl Feature<'_> {
             let named: Vec<&str> = named.filter_map(|(_, text)| text.lines().next()).collect();
             let subject = if named.is_empty() { "In general".into() } else { named.join("; ") };
             text += &format!("- {}\n  - found: {}\n", inline(&subject), inline(&note));
-            text.extend(
-                item.evidence.iter().map(|run| format!("  - {}\n", inline(&run.in_full()))),
-            );
+            let runs: String = item.evidence.iter().map(Run::as_list).collect();
+            text.extend(runs.lines().map(|line| format!("  {line}\n")));
         }
-        let failed = evaluation.failed_checks.iter();
-        text.extend(failed.map(|run| format!("- {}\n", inline(&run.in_full()))));
+        text.extend(evaluation.failed_checks.iter().map(Run::as_list));
         text
     }
 
     fn for_evaluator(&self) -> Result<Vec<Section>> {
         let evidence = match self.live_round()? {
-            Some(round) => {
-                let runs = self.evidence(round)?;
-                let latest = runs.latest().into_iter();
-                latest.map(|run| format!("- {}\n", inline(&run.in_full()))).collect()
-            }
+            Some(round) => self.evidence(round)?.latest().into_iter().map(Run::as_list).collect(),
             None => format!("None yet. Open a round: {}", self.command("eval start", "--by NAME")),
         };
         let mut sections = vec![note("This round's evidence", evidence)];

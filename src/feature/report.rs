@@ -107,7 +107,7 @@ impl Feature<'_> {
             claims: claims.collect(),
             waivers,
             evaluations: evaluations.collect(),
-            streak: state.streak.judges.len(),
+            streak: self.standing_judges()?.len(),
             required: self.contract().ok().map(|contract| contract.stable_evaluations),
             cycles: state.cycles,
             history: history.collect(),

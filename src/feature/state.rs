@@ -102,6 +102,7 @@ pub struct SyncCause {
 #[derive(Default)]
 pub struct State {
     pub phase: Phase,
+    pub request: Option<String>,
     pub prd: Option<ImportedPrd>,
     pub clarification: Clarification,
     /// The newest lock. It binds in every phase but `clarify`.
@@ -140,9 +141,18 @@ impl State {
         self.evaluations.iter().map(|stamped| &stamped.value).rfind(|found| !found.passed)
     }
 
-    pub fn apply(&mut self, entry: &Entry<Event>) {
+    /// Whether this is a remediation of the very content that failed.
+    pub fn fixes_nothing(&self, claim: &Claim) -> bool {
+        claim.task.is_none()
+            && self.last_failure().is_some_and(|failure| failure.content == claim.content)
+    }
+
+    fn apply(&mut self, entry: &Entry<Event>) {
         match &entry.body {
-            Event::Started { prd } => self.prd = prd.clone().or(self.prd.take()),
+            Event::Started { prd, request } => {
+                self.prd = prd.clone().or(self.prd.take());
+                self.request = request.clone().or(self.request.take());
+            }
             Event::Locked(contract) => {
                 self.contract = Some(stamp(entry, contract.clone()));
                 self.restart(entry, Phase::Implement);
@@ -150,8 +160,7 @@ impl State {
             }
             Event::Claimed(claim) => {
                 self.claims.push(stamp(entry, claim.clone()));
-                let failed_on = self.last_failure().map(|failure| &failure.content);
-                if claim.task.is_none() && failed_on == Some(&claim.content) {
+                if self.fixes_nothing(claim) {
                     self.history.push(stamp(entry, "a remediation changed no file".to_owned()));
                 }
                 match (self.phase, &claim.task) {

@@ -1,5 +1,7 @@
 //! Splits and measures text in any language.
 
+use std::ops::Range;
+
 /// Chinese and Japanese are written without spaces, so each character is a unit.
 pub fn is_ideograph(c: char) -> bool {
     matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}')
@@ -7,6 +9,26 @@ pub fn is_ideograph(c: char) -> bool {
 
 /// Words, single ideographs, and the signs that change what a sentence demands.
 pub fn split(text: &str) -> Vec<&str> {
+    spans(text).into_iter().map(|span| &text[span]).collect()
+}
+
+/// As [`split`], but digits keep the minus or the separator before them: 1.5 is not 1-5.
+pub fn split_exactly(text: &str) -> Vec<&str> {
+    let widen = |span: Range<usize>| {
+        let mut before = text[..span.start].chars().rev();
+        let (sign, earlier) = (before.next(), before.next().unwrap_or(' '));
+        let binds = |sign: &char| {
+            let is_minus = "-−".contains(*sign) && !earlier.is_ascii_alphabetic();
+            is_minus || (".,:/".contains(*sign) && earlier.is_ascii_digit())
+        };
+        let is_number = text[span.clone()].starts_with(|c: char| c.is_ascii_digit());
+        let sign = sign.filter(|sign| is_number && binds(sign));
+        &text[span.start - sign.map_or(0, char::len_utf8)..span.end]
+    };
+    spans(text).into_iter().map(widen).collect()
+}
+
+fn spans(text: &str) -> Vec<Range<usize>> {
     let mut words = Vec::new();
     let mut start = None;
     for (index, c) in text.char_indices() {
@@ -14,12 +36,12 @@ pub fn split(text: &str) -> Vec<&str> {
             start.get_or_insert(index);
             continue;
         }
-        words.extend(start.take().map(|start| &text[start..index]));
+        words.extend(start.take().map(|start| start..index));
         if is_ideograph(c) || "<>=≤≥≠%$€£¥+".contains(c) {
-            words.push(&text[index..index + c.len_utf8()]);
+            words.push(index..index + c.len_utf8());
         }
     }
-    words.extend(start.map(|start| &text[start..]));
+    words.extend(start.map(|start| start..text.len()));
     words
 }
 

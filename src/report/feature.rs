@@ -132,6 +132,7 @@ pub fn report(report: &Report) -> String {
         ("Waivers", waivers.collect()),
         ("Evaluations", evaluations.collect()),
         ("History", history.collect()),
+        ("Problems", report.problems.clone()),
     ] {
         if !entries.is_empty() {
             lines.extend([String::new(), title.to_owned()]);

@@ -197,7 +197,7 @@ fn confirmation_binds_the_text_until_an_edit_or_a_new_question() {
     assert_eq!(sandbox.next()["action"], "write-contract");
 
     sandbox.write(&path, confirmed.replace("导出", "导入"));
-    assert_eq!(sandbox.next()["action"], "clarify");
+    sandbox.harness(&["next", FEATURE]).says("next: clarify").says("the summary changed after");
     sandbox.json(&CONFIRM, 0);
     assert_eq!(sandbox.read(&path).matches("confirmed-by-user").count(), 1);
 
@@ -227,4 +227,17 @@ fn a_name_must_be_new_and_fit_a_folder() {
     sandbox.harness(&["next", "exprot"]).exits(2).says("the nearest is \"export\"");
     sandbox.json(&["new", "订单 导出"], 0);
     sandbox.harness(&["report"]).says("订单 导出: clarify").says("export: clarify");
+}
+
+#[test]
+fn the_planner_reads_the_request_and_the_answers_as_the_user_gave_them() {
+    let sandbox = Sandbox::with_config(CONFIG);
+    sandbox.harness(&["new", FEATURE, "--words", " "]).exits(2).says("--words is empty");
+    sandbox.json(&["new", FEATURE, "--words", "加个导出"], 0);
+    ask(&sandbox, json!([question("a", &[])]));
+    answer(&sandbox, "Q1", "2, as CSV");
+    let answers = file("clarification/answers.md");
+    sandbox.write(&answers, sandbox.read(&answers).replace("CSV", "Excel"));
+    let packet = sandbox.harness(&["packet", FEATURE, "--role", "planner"]).exits(0);
+    packet.says("加个导出").says("option 2: 页").says("2, as CSV").says("next: clarify");
 }

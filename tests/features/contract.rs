@@ -94,3 +94,27 @@ fn an_imported_prd_may_only_gain_numbers() {
     sandbox.write(file("prd.md"), numbered.replace("全部", "部分"));
     sandbox.refuses(&LOCK, "incomplete", &["line 3 is reworded"]);
 }
+
+#[test]
+fn clarify_done_before_the_confirmation_does_not_ask_for_files_that_would_block_it() {
+    let sandbox = Sandbox::with_feature_at("clarify", "");
+    let refused = sandbox.harness(&LOCK).exits(1).says("neither answered nor covered: goals");
+    refused.says("confirmed before you write any contract file");
+}
+
+#[test]
+fn a_number_that_starts_two_requirements_is_pointed_out() {
+    let sandbox = Sandbox::with_feature_at("write-contract", "");
+    sandbox.prepare_step(&sandbox.next());
+    sandbox.write(file("prd.md"), format!("- REQ-2 Phones are masked.\n\n{PRD}"));
+    sandbox.harness(&LOCK).exits(0).says("warning: REQ-2 starts several lines");
+}
+
+#[test]
+fn an_edit_to_the_contract_of_a_finished_feature_is_reported() {
+    let sandbox = Sandbox::with_feature_at("none", "");
+    sandbox.write(file("prd.md"), format!("{PRD}- REQ-3 It prints too.\n"));
+    let problem = "prd.md was changed after the contract was locked";
+    sandbox.harness(&["report", FEATURE]).says(problem);
+    sandbox.harness(&["audit"]).exits(1).says(problem);
+}

@@ -25,10 +25,11 @@ fn done_takes_passes_in_a_row_by_different_judges_on_one_content() {
     sandbox.refuses(&FINISH, "no-round", &[]);
 
     sandbox.write("src/app.txt", "two\n");
+    sandbox.harness(&["report", FEATURE]).says("0/2 evaluations").says("the count starts again");
     assert_eq!(sandbox.evaluate("b", "1")["phase"], "confirm");
     assert_eq!(sandbox.evaluate("c", "0")["phase"], "remediate");
     sandbox.commit();
-    sandbox.json(&["remediate-done", FEATURE], 0);
+    sandbox.harness(&["remediate-done", FEATURE]).exits(0).says("warning: no file changed");
     assert_eq!(sandbox.evaluate("d", "1")["phase"], "confirm");
     assert_eq!(sandbox.evaluate("b", "1")["phase"], "done");
 
@@ -181,4 +182,11 @@ fn prune_keeps_what_an_evaluation_cites() {
     sandbox.walk_to("evaluate");
     sandbox.json(&["prune"], 0);
     assert!(sandbox.path(artifact(&finished["items"][1]["evidence"][0], "log").unwrap()).exists());
+}
+
+#[test]
+fn a_round_that_replaces_another_says_so() {
+    let sandbox = Sandbox::with_feature_at("evaluate", "");
+    assert_eq!(sandbox.json(&start("a"), 0)["warnings"], json!([]));
+    sandbox.harness(&start("b")).exits(0).says("replaces the unfinished round of a");
 }

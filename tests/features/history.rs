@@ -182,3 +182,15 @@ fn the_golden_history_still_opens() {
     assert_eq!(report["tasks"][1]["status"], "done");
     sandbox.harness(&["packet", FEATURE, "--role", "evaluator"]).exits(0).says("不要截断");
 }
+
+#[test]
+fn audit_checks_features_without_the_config_and_says_when_git_stops_it() {
+    let sandbox = Sandbox::with_feature_at("evaluate", "");
+    sandbox.evaluate("a", "0");
+    sandbox.write("harness.toml", "[[gate");
+    sandbox.json(&["audit"], 0);
+    sandbox.write(file("failure-log.md"), "All is well\n");
+    sandbox.harness(&["audit"]).exits(1).says("failure-log.md was edited");
+    sandbox.write(".git/config", "[broken");
+    sandbox.harness(&["audit"]).exits(3).says("the features were not audited");
+}

@@ -158,3 +158,15 @@ fn a_write_that_was_cut_short_is_completed_and_costs_no_redraw() {
     sandbox.refuses(&["overview", "check"], "overview-edited", &[]);
     assert_eq!(sandbox.read(PRODUCT), "# Redrawn\n");
 }
+
+#[test]
+fn a_module_may_be_named_after_its_capability_and_a_direction_moves_once_it_is_built() {
+    let sandbox = Sandbox::with_feature_at("sync-overview", "");
+    let reports = "Scheduled reports by email";
+    sync(&sandbox, [add("capabilities", "Order export"), add("open-directions", reports)]).exits(0);
+    sync(&sandbox, [add("modules", "Order export module")]).exits(0);
+    sync(&sandbox, [add("capabilities", reports)]).exits(1).says("move it by retiring it");
+    let retire = json!({"section": "open-directions", "op": "retire", "replaces": reports});
+    sync(&sandbox, [add("capabilities", reports), retire]).exits(0);
+    assert!(!sandbox.read(PRODUCT).contains("under discussion"));
+}

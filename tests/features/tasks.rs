@@ -1,3 +1,5 @@
+use serde_json::json;
+
 use super::file;
 use crate::common::{
     Sandbox,
@@ -48,7 +50,8 @@ fn remediation_needs_stable_evidence_too() {
     sandbox.refuses(&["remediate-done", FEATURE], "not-verified", &[]);
     sandbox.refuses(&["task-done", "T1"], "wrong-phase", &["remediate"]);
     sandbox.json(&["verify"], 0);
-    assert_eq!(sandbox.json(&["remediate-done", FEATURE], 0)["phase"], "evaluate");
+    let reply = sandbox.json(&["remediate-done", FEATURE], 0);
+    assert_eq!((&reply["phase"], &reply["warnings"]), (&json!("evaluate"), &json!([])));
 }
 
 #[test]
@@ -92,5 +95,24 @@ fn each_packet_leaves_out_what_its_role_must_not_see() {
             assert!(!packet.contains(secret), "{secret} in {packet}");
         }
     }
+    assert!(packets("evaluator")[0].contains("harness judge export R2"));
+    assert!(packets("developer").iter().all(|packet| !packet.contains("R2")));
     assert!(packets("planner")[0].contains("Product overview"));
+}
+
+#[test]
+fn a_budget_of_more_passes_names_the_command_that_meets_it() {
+    let sandbox = Sandbox::with_feature_at("write-contract", "");
+    let task = json!({"id": "T1", "title": "All", "requirements": ["REQ-1", "REQ-2"]});
+    sandbox.write(
+        file("tasks.json"),
+        json!({"tasks": [task], "budget": {"stable_passes": 3}}).to_string(),
+    );
+    sandbox.walk_to("implement-task");
+    sandbox.harness(&["next", FEATURE]).says("harness verify --stable 3");
+    sandbox.build("T1");
+    let refused = sandbox.json(&["task-done", "T1"], 1);
+    assert_eq!(refused["error"]["hint"], "run: harness verify --stable 3");
+    sandbox.json(&["verify", "--stable", "3"], 0);
+    sandbox.json(&["task-done", "T1"], 0);
 }

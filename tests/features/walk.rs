@@ -16,7 +16,7 @@ fn write_page_rubric(sandbox: &Sandbox) {
 /// The judge's eyes: whether the screenshot that the packet lists has a patch of red.
 fn sees_the_button(sandbox: &Sandbox) -> bool {
     let packet = sandbox.harness(&["packet", FEATURE, "--role", "evaluator"]).exits(0).stdout;
-    let path = packet.split_once("; screenshot ").unwrap().1.split([';', '\n']).next().unwrap();
+    let path = packet.split_once("- screenshot: ").unwrap().1.lines().next().unwrap();
     let picture = image::open(sandbox.path(path)).unwrap().to_rgb8();
     picture.pixels().filter(|pixel| pixel.0 == [255, 0, 0]).count() > 500
 }

@@ -67,8 +67,11 @@ fn questions(clarification: &Clarification) -> String {
         text += &format!("- [{state}] {}: {}\n", question.id(), inline(&asked.question));
         let mut details = Vec::from_iter(asked.module.iter().map(|name| format!("module: {name}")));
         let options = asked.options.iter().enumerate();
-        details
-            .extend(options.map(|(index, choice)| format!("option: {}", describe(choice, index))));
+        details.extend(
+            options.map(|(index, choice)| {
+                format!("option {}: {}", index + 1, describe(choice, index))
+            }),
+        );
         let earlier = clarification.unsettled_dependencies(question);
         details.extend((!earlier.is_empty()).then(|| format!("after: {}", earlier.join(", "))));
         details.extend(question.awaited_fact().map(|fact| format!("waits for: {fact}")));

@@ -154,6 +154,11 @@ impl Clarification {
         self.questions.iter().filter(|question| question.is_open()).collect()
     }
 
+    pub fn module_gap(&self) -> Option<String> {
+        let modules = self.missing_modules().join(", ");
+        (!modules.is_empty()).then(|| format!("modules neither answered nor covered: {modules}"))
+    }
+
     /// Neither answered nor covered.
     pub fn missing_modules(&self) -> Vec<&'static str> {
         let answered = |module| {

@@ -87,10 +87,7 @@ impl Feature<'_> {
         let mut gaps: Vec<String> = open
             .map(|q| format!("{} is open: {}", q.id(), text::shorten(&q.asked.question, 100)))
             .collect();
-        let modules = clarification.missing_modules();
-        if !modules.is_empty() {
-            gaps.push(format!("modules neither answered nor covered: {}", modules.join(", ")));
-        }
+        gaps.extend(clarification.module_gap());
         gaps.extend(self.summary_gaps());
         gaps.extend(contract::premature_files(self));
         gaps.extend(contract::imported_faults(self));

@@ -29,7 +29,7 @@ pub fn require_room_for(feature: &Feature, prd: Option<&ImportedPrd>) -> Result<
 /// Completes an import, if that is the newest event.
 pub fn write_imported(feature: &Feature) -> Result<()> {
     match feature.log.entries.last().map(|entry| &entry.body) {
-        Some(Event::Started { prd: Some(prd) } | Event::Replanned { prd: Some(prd), .. })
+        Some(Event::Started { prd: Some(prd), .. } | Event::Replanned { prd: Some(prd), .. })
             if !feature.place().path(PRD).exists() =>
         {
             feature.place().write(PRD, &prd.text)
@@ -52,7 +52,7 @@ pub fn faults(feature: &Feature) -> Option<String> {
 /// A line's words, with its numbers spelled one way and those that `keep` rejects left out.
 fn tokens(line: &str, keep: impl Fn(u32) -> bool) -> Vec<String> {
     let line = markdown::without_marker(line);
-    let words = |text| words::split(text).into_iter().map(str::to_owned);
+    let words = |text| words::split_exactly(text).into_iter().map(str::to_owned);
     let (mut tokens, mut rest) = (Vec::new(), 0);
     for (number, place) in prd::labels(line) {
         tokens.extend(words(&line[rest..place.start]));
@@ -105,7 +105,7 @@ fn difference(original: &str, present: &str) -> Option<String> {
 mod tests {
     use super::difference;
 
-    const PRD: &str = "# Export\n\n- REQ-1 导出 CSV.\n- Mask phones.\n- REQ-4 In < 2 s.\n";
+    const PRD: &str = "# Export\n\n- REQ-1 导出 CSV.\n- Mask phones.\n- REQ-4 In < 2.5 s.\n";
 
     #[test]
     fn only_numbers_may_be_inserted() {
@@ -122,6 +122,8 @@ mod tests {
             PRD.replace("REQ-4", "REQ-2"),
             PRD.replace("REQ-4", "REQ-5"),
             PRD.replace('<', ">"),
+            PRD.replace("2.5", "2-5"),
+            PRD.replace("2.5", "-2.5"),
             PRD.replace("导出", "导入"),
             PRD.replace("- Mask phones.\n", ""),
             format!("{PRD}- REQ-5 Also print.\n"),

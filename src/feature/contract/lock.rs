@@ -64,7 +64,14 @@ impl Feature<'_> {
         let files = self.fingerprints();
         let review = rules::review(self);
         if !review.faults.is_empty() {
-            let hint = format!("settle these, then run: {}", self.command("clarify-done", ""));
+            let hint = if self.is_confirmed() || self.state.contract.is_some() {
+                format!("settle these, then run: {}", self.command("clarify-done", ""))
+            } else {
+                let next = self.command("next", "");
+                format!(
+                    "have the summary confirmed before you write any contract file. See: {next}"
+                )
+            };
             return Err(refusal(
                 "incomplete",
                 "the contract can't be locked",
@@ -113,9 +120,13 @@ impl Feature<'_> {
         FILES.into_iter().chain([SUMMARY]).filter_map(describe).collect()
     }
 
+    pub(in crate::feature) fn replan_hint(&self) -> String {
+        format!("undo the change, or run: {}", self.command("replan", "--reason R"))
+    }
+
     /// Refuses one that has changed since it was locked.
     pub(in crate::feature) fn contract(&self) -> Result<Contract> {
-        let replan = format!("undo the change, or run: {}", self.command("replan", "--reason R"));
+        let replan = self.replan_hint();
         let changes = self.contract_changes();
         if !changes.is_empty() {
             return Err(refusal("contract-changed", "the contract has changed", &changes, replan));

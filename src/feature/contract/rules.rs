@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::{Budget, CASES, DESIGN, Item, Level, PRD, RUBRIC, Rubric, TASKS, Tasks, VISION, prd};
+use super::{
+    Budget, CASES, DESIGN, Item, Level, Numbering, PRD, RUBRIC, Rubric, TASKS, Tasks, VISION, prd,
+};
 use crate::{
     feature::{
         Feature,
@@ -28,6 +30,7 @@ pub fn review(feature: &Feature) -> Review {
         ));
         let open = feature.state.clarification.open_questions();
         review.faults.extend(open.iter().map(|question| format!("{} is open", question.id())));
+        review.faults.extend(feature.state.clarification.module_gap());
     }
     let [prd, _, design, tasks, rubric] =
         [PRD, VISION, DESIGN, TASKS, RUBRIC].map(|file| review.required(feature, file));
@@ -41,6 +44,10 @@ pub fn review(feature: &Feature) -> Review {
                 .push(format!("{file} lacks a section with the heading \"Overview delta\""));
         }
     }
+    let repeated = prd.iter().flat_map(|prd| Numbering::of(prd).duplicates);
+    review.warnings.extend(repeated.map(|label| {
+        format!("{label} starts several lines of {PRD}, which count as one requirement")
+    }));
     let numbers: Option<BTreeSet<u32>> =
         prd.map(|prd| prd::requirements(&prd).into_keys().collect());
     if numbers.as_ref().is_some_and(BTreeSet::is_empty) {

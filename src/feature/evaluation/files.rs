@@ -50,7 +50,13 @@ impl Run {
         format!("{} ({}): {}{reason}", self.check, self.kind, self.status)
     }
 
-    pub fn in_full(&self) -> String {
+    /// A Markdown item with a line for each file to open.
+    pub fn as_list(&self) -> String {
+        let files = self.artifacts.iter().map(|file| format!("  - {}: {}\n", file.role, file.path));
+        format!("- {}\n{}", inline(&self.in_short()), files.collect::<String>())
+    }
+
+    fn in_full(&self) -> String {
         let files = self.artifacts.iter().map(|file| format!("; {} {}", file.role, file.path));
         format!("{}; receipt {}{}", self.in_short(), self.receipt, files.collect::<String>())
     }

@@ -49,6 +49,15 @@ impl Feature<'_> {
         Err(Error::refused("not-verified", message, self.start_hint()))
     }
 
+    /// Those whose passes count towards done. Until then, a change of content loses them.
+    pub(super) fn standing_judges(&self) -> Result<&[String]> {
+        let streak = &self.state.streak;
+        if self.phase() != Phase::Confirm {
+            return Ok(&streak.judges);
+        }
+        Ok(streak.judges_on(&self.project().worktree.scan()?.content))
+    }
+
     /// The open round, if it can be judged here and now.
     pub(super) fn live_round(&self) -> Result<Option<&Round>> {
         let Some(round) = &self.state.round else { return Ok(None) };

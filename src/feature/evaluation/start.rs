@@ -21,6 +21,14 @@ pub struct Opening {
     pub stable_passes: Option<u32>,
 }
 
+pub struct Opened {
+    /// Each check's run.
+    pub runs: Vec<Run>,
+    /// The ids of the items that take a judgement.
+    pub to_judge: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
 impl Feature<'_> {
     pub fn prepare_round(&self, judge: &str) -> Result<Opening> {
         require_text("--by", judge)?;
@@ -63,12 +71,8 @@ impl Feature<'_> {
         }
     }
 
-    /// A failed check is evidence too. Returns each check's run, and the items to judge.
-    pub fn open_round(
-        &mut self,
-        opening: Opening,
-        found: &Assessment,
-    ) -> Result<(Vec<Run>, Vec<String>)> {
+    /// A failed check is evidence too.
+    pub fn open_round(&mut self, opening: Opening, found: &Assessment) -> Result<Opened> {
         if !matches!(found.verdict, Verdict::Stable | Verdict::Failed) {
             let message = format!("no round was opened, because the verdict is {}", found.verdict);
             let hint = format!("settle that, then {}", self.start_hint());
@@ -81,6 +85,10 @@ impl Feature<'_> {
         let evidence = Evidence::gather(self.project(), since, &found.content)?;
         let runs: Vec<Run> = evidence.latest().into_iter().cloned().collect();
         let (content, cites) = (found.content.clone(), receipts(&runs));
+        let replaced = self.state.round.iter().map(|round| &round.opened.judge);
+        let warnings = replaced
+            .map(|judge| format!("this replaces the unfinished round of {judge}"))
+            .collect();
         self.record(Event::RoundOpened(OpenedRound {
             judge,
             content,
@@ -90,6 +98,6 @@ impl Feature<'_> {
         }))?;
         let items = self.contract()?.items;
         let unjudged = self.state.round.iter().flat_map(|round| round.unjudged(&items));
-        Ok((runs, unjudged.map(str::to_owned).collect()))
+        Ok(Opened { runs, to_judge: unjudged.map(str::to_owned).collect(), warnings })
     }
 }

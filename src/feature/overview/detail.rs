@@ -29,9 +29,12 @@ static SHAPES: LazyLock<[(&str, Regex); 3]> = LazyLock::new(|| {
     let command = r"(?x)
         \b(?:npm|pnpm|yarn|bun|deno|cargo|pip3?|uv|poetry|mvn|gradlew?|dotnet|docker|git|kubectl|helm|harness)
             \ (?:run|test|tests|build|install|ci|start|dev|exec|add|check|clippy|lint|compose\ up|commit|push|pull
-                |checkout|clone|merge|rebase|apply|verify|status|audit|task-done)\b
+                |checkout|clone|merge|rebase|apply|verify|status|audit|task-done|publish|deploy|reset|rev-parse)\b
         | \b(?:make|go)\ (?:test|build|run|check|lint|vet|install)(?:$|[^\ a-z]|\ [^a-z])
         | \b(?i:run|with|via)\ (?:make|go)\ [a-z]+
+        | `(?:npm|pnpm|yarn|bun|deno|cargo|pip3?|uv|poetry|mvn|gradlew?|dotnet|docker|git|kubectl|helm|harness
+            |make|go|curl|wget|pytest|python3?|node|ruby|rails|rake|php|java|bash|sh|ls|cd|cat|rm)\ [^`]+`
+        | \b(?i:run)\ `?(?:pytest|jest|vitest|rspec|phpunit|tox|eslint|tsc)\b
         | \b(?:npx|bunx|sudo)\ [a-z]\S*
         | \b(?:curl|wget|pytest|python3?|node|bash|sh|rm|psql)\ (?:-[a-zA-Z-]|\S*[./][a-z/]+)\S*
         | (?:^|[\s`])(?:\$\ [a-z]\S*|\./\S+\.sh|\S+\ --[a-z][a-z-]+|&&\ \S+)";
@@ -41,10 +44,16 @@ static SHAPES: LazyLock<[(&str, Regex); 3]> = LazyLock::new(|| {
 });
 
 static HEX: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b[0-9a-fA-F]{7,64}\b"));
+/// Below a folder that holds source, so that neither a route nor "and/or" is one.
+static FOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?:^|[^A-Za-z0-9_./-])((?:src|lib|tests?|packages|internal|pkg|cmd)/[A-Za-z0-9_./-]+)",
+    )
+});
 static FILE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?x) [A-Za-z0-9_./-]*[A-Za-z0-9_]\.(?:[cm]?[jt]sx?|json|py|rs|go|java|kt|rb|php|cs|cpp|swift|vue|svelte
-            |s?css|html|md|toml|ya?ml|sql|sh|xml|txt|[ch])\b",
+            |s?css|html|md|toml|ya?ml|sql|sh|xml|txt|ini|cfg|conf|proto|graphql|prisma|gradle|dart|scala|exs?|hpp|[ch])\b",
     )
 });
 
@@ -52,8 +61,10 @@ fn shapes_in(line: &str) -> Vec<String> {
     let found = SHAPES.iter().filter_map(|(what, shape)| Some((what, shape.find(line)?.as_str())));
     let mut faults: Vec<String> =
         found.map(|(what, text)| format!("holds {what}: {}", text.trim())).collect();
-    let files: Vec<&str> =
+    let mut files: Vec<&str> =
         FILE.find_iter(line).map(|file| file.as_str()).filter(|file| !is_library(file)).collect();
+    let paths = FOLDER.captures_iter(line).filter_map(|found| Some(found.get(1)?.as_str()));
+    files.extend(paths.filter(|path| !FILE.is_match(path)));
     if files.len() > 1 {
         faults.push(format!("holds a file list: {}", files.join(", ")));
     }
@@ -160,6 +171,10 @@ mod tests {
             ("Fetch with curl https://example.com/orders", "a command"),
             ("Start it as exporter --all", "a command"),
             ("Checked by go test ./...", "a command"),
+            ("Ask `harness next export` what is due", "a command"),
+            ("Shipped by `make deploy`", "a command"),
+            ("Run pytest first", "a command"),
+            ("Touches src/orders/ and lib/csv/", "a file list"),
             ("It returns {\"rows\": 3}", "a payload"),
             ("It takes {format: csv}", "a payload"),
             ("Lives in src/a.js, src/b.js", "a file list"),
@@ -178,6 +193,8 @@ mod tests {
             "Admins can make test orders and go check on them",
             "Built with npm and kept in git; an export costs $5",
             "Each order has a page at /orders/{id}",
+            "The `order service` in src/orders.js has read/write and import/export modes",
+            "It serves /lib/books and /lib/loans",
             "In that case 2 people approve -- never one",
         ] {
             assert_eq!(shapes_in(line), [""; 0], "{line}");

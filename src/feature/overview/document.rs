@@ -40,7 +40,7 @@ impl Section {
     ];
 
     /// An index into [`FILES`].
-    fn file(self) -> usize {
+    pub fn file(self) -> usize {
         self as usize / 4
     }
 

@@ -69,7 +69,7 @@ pub fn review(
         let mut found = Vec::new();
         let change = input.resolve(&after, details, all_undecided, &mut found);
         if let Some(line) = change.line.as_ref().filter(|_| change.op == Op::Add) {
-            found.extend(duplicate(line, &after, &changes));
+            found.extend(duplicate(line, change.section, &after, &changes));
         }
         change.apply(&mut after);
         changes.push(change);
@@ -87,18 +87,27 @@ pub fn review(
     if faults.is_empty() { Ok(changes) } else { Err(faults) }
 }
 
-/// Lines of one sync were told apart on purpose, so among them only a repeat counts.
-fn duplicate(line: &str, documents: &Documents, siblings: &[Change]) -> Option<String> {
+/// Lines of one sync were told apart on purpose, and a module is often named after its
+/// capability, so among siblings and across the two files only a repeat counts.
+fn duplicate(
+    line: &str,
+    own: Section,
+    documents: &Documents,
+    siblings: &[Change],
+) -> Option<String> {
     let is_sibling = |other: &String| siblings.iter().any(|c| c.line.as_ref() == Some(other));
-    let repeats = |other: &String| {
-        gist(other) == gist(line) || (!is_sibling(other) && likeness::is_near(line, other))
-    };
-    Section::ALL.into_iter().find_map(|section| {
+    [own].into_iter().chain(Section::ALL).find_map(|section| {
+        let repeats = |other: &String| {
+            let is_rival = section.file() == own.file() && !is_sibling(other);
+            gist(other) == gist(line) || (is_rival && likeness::is_near(line, other))
+        };
         let other = documents.lines(section).into_iter().find(repeats)?;
-        let name = section.name();
-        Some(format!(
-            "nearly repeats \"{other}\" in {name}: adjust that line, naming it in `replaces`"
-        ))
+        let remedy = if section == own {
+            "adjust that line, naming it in `replaces`"
+        } else {
+            "adjust that line there, or move it by retiring it in this sync"
+        };
+        Some(format!("nearly repeats \"{other}\" in {}: {remedy}", section.name()))
     })
 }
 
