@@ -5,13 +5,15 @@ mod demand;
 mod history;
 mod loosened;
 mod streak;
+mod test_name;
 mod thinned;
 
 pub use claim::conclude;
 pub use history::{Branch, History, Sample, Suite};
 pub use loosened::{loosened, loosened_additions};
 pub use streak::{Carried, Tally};
-pub use thinned::{source_name, thinned};
+pub use test_name::{is_same_test, source_name};
+pub use thinned::thinned;
 
 use crate::model::{CheckReport, Status, Verdict};
 

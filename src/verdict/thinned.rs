@@ -58,14 +58,3 @@ pub fn thinned(
     }
     findings
 }
-
-/// The part of a test's name that its source is likely to spell out.
-pub fn source_name(name: &str) -> &str {
-    let last = ["::", " > ", " › ", "#"]
-        .iter()
-        .fold(name, |name, separator| name.rsplit(separator).next().unwrap_or(name));
-    let bare = last.split(['[', '(']).next().unwrap_or(last).trim();
-    let own =
-        if bare.contains(' ') { bare } else { bare.rsplit(['.', '/']).next().unwrap_or(bare) };
-    if own.is_empty() { name } else { own }
-}

@@ -1,11 +1,11 @@
 //! Follows failing tests from run to run, to tell one that was fixed from one that was removed.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::Project;
 use crate::{
     model::{Observation, Status, TestNames},
-    verdict::{History, source_name},
+    verdict::{History, is_same_test, source_name},
     worktree::Snapshot,
 };
 
@@ -42,12 +42,16 @@ pub(super) fn recovered(
     if failing.is_empty() {
         return Vec::new();
     }
-    let passed: HashSet<&String> = names.passed.iter().collect();
+    let mut passed: HashMap<&str, Vec<&String>> =
+        failing.keys().map(|name| (source_name(name), Vec::new())).collect();
+    for name in &names.passed {
+        passed.entry(source_name(name)).and_modify(|alike| alike.push(name));
+    }
     let otherwise: HashSet<&String> = names.failed.iter().chain(&names.skipped).collect();
     let (named, unnamed): (Vec<&String>, Vec<&String>) = failing
         .keys()
         .filter(|name| !otherwise.contains(name))
-        .partition(|name| passed.contains(name));
+        .partition(|name| passed[source_name(name)].iter().any(|alike| is_same_test(name, alike)));
     let mut recovered: Vec<String> = named.into_iter().cloned().collect();
     if all_passed && !names.all_passed_named {
         let (sought, untraceable): (Vec<&String>, Vec<&String>) =
