@@ -32,12 +32,14 @@ fn main() {
     }
 }
 
-/// A committed project whose one gate must pass once.
-fn project(run: &str, more_config: &str) -> Sandbox {
+/// One gate that must pass once.
+fn config(run: &str, more: &str) -> String {
     let run = serde_json::Value::from(run);
-    Sandbox::with_config(&format!(
-        "stable_passes = 1\n[[gate]]\nname = \"unit\"\nrun = {run}\n{more_config}"
-    ))
+    format!("stable_passes = 1\n[[gate]]\nname = \"unit\"\nrun = {run}\n{more}")
+}
+
+fn project(run: &str, more_config: &str) -> Sandbox {
+    Sandbox::with_config(&config(run, more_config))
 }
 
 fn command(project: &Sandbox, program: &str, arguments: &[&str]) -> Command {
