@@ -35,7 +35,7 @@ const REASON: &str = "browser";
 const EXTRA_FLAGS: &str = "HARNESS_BROWSER_ARGS";
 const START_LIMIT: Duration = Duration::from_secs(60);
 
-const FLAGS: [&str; 27] = [
+const FLAGS: [&str; 28] = [
     "--headless",
     "--remote-debugging-port=0",
     // It contacts no host on its own.
@@ -58,12 +58,13 @@ const FLAGS: [&str; 27] = [
     "--disable-site-isolation-trials",
     "--disable-features=BackForwardCache,IsolateSandboxedIframes,PaintHolding,RenderDocument,SpareRendererForSitePerProcess,Translate,OptimizationHints,MediaRouter,HttpsUpgrades",
     // The same page gives the same pixels.
+    "--disable-gpu",
     "--force-color-profile=srgb",
     "--font-render-hinting=none",
     "--disable-lcd-text",
     "--disable-partial-raster",
     "--hide-scrollbars",
-    // Containers have no GPU and little shared memory.
+    // WebGL still works, and so does a container with little shared memory.
     "--enable-unsafe-swiftshader",
     "--disable-dev-shm-usage",
     "--mute-audio",

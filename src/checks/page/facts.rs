@@ -148,6 +148,8 @@ pub struct Thing {
 pub enum Zone {
     /// Navigation, header, sidebar and footer.
     Surround,
+    /// A strip at the window's edge, which looks like those but is not marked as one.
+    Band,
     Main,
     Other,
 }

@@ -1,6 +1,6 @@
 // Lists what the DOM says is in the picture. It judges nothing: the pixels are asked next.
 
-/** @typedef {"surround" | "main" | "other"} Zone */
+/** @typedef {"surround" | "band" | "main" | "other"} Zone */
 /** @typedef {{zone: Zone, role: string, isAlarm: boolean, isLayer: boolean, block: Element}} Setting */
 /** @typedef {Omit<Setting, "block"> & {text: string, box: Box, size: number, stage: number}} Passage */
 /** @typedef {{turns: boolean, size?: number}} Loop `size` is that of a `::before` or `::after`. */
@@ -26,27 +26,34 @@ function namesOf(element) {
   return `${element.getAttribute("id") ?? ""} ${element.getAttribute("class") ?? ""}`;
 }
 
-/** Fixed along the top or the bottom, like a cookie notice. @param {Element} element @param {CSSStyleDeclaration} style */
-function isBar(element, style) {
-  if (style.position !== "fixed") return false;
+/** A coloured strip along the top, or one fixed to an edge. @param {Element} element @param {CSSStyleDeclaration} style */
+function isBand(element, style) {
+  const isFixed = style.position === "fixed";
+  if (!isFixed && colourOf(style.backgroundColor).alpha === 0) return false;
   const { y, w, h } = boxOf(element);
-  return w > 0.9 * windowBox.w && (y < 20 || y + h > windowBox.h - 20);
+  const isAtEdge = isFixed ? y < 20 || y + h > windowBox.h - 20 : y < 12 && h < 100;
+  return w > 0.9 * windowBox.w && h < windowBox.h / 3 && isAtEdge && !element.matches("html, body");
+}
+
+/** @param {Element} element @param {CSSStyleDeclaration} style @param {Zone} outer @returns {Zone} */
+function zoneOf(element, style, outer) {
+  if (element.matches("main, [role=main]")) return "main";
+  const isNamedSurround =
+    element.matches(SURROUND) ||
+    (element.matches("header, footer") && !element.closest("main, article, section, dialog")) ||
+    (SURROUND_NAME.test(namesOf(element)) && !element.matches("html, body"));
+  if (isNamedSurround && shareOfWindow(boxOf(element)) < 0.5) return "surround";
+  return outer === "other" && !element.matches(MOUNTS) && isBand(element, style) ? "band" : outer;
 }
 
 /** @param {Element} element @param {CSSStyleDeclaration} style @param {Setting} outer @returns {Setting} */
 function settingOf(element, style, outer) {
-  const names = namesOf(element);
-  const isNamedSurround =
-    element.matches(SURROUND) ||
-    (element.matches("header, footer") && !element.closest("main, article, section, dialog")) ||
-    (SURROUND_NAME.test(names) && !element.matches("html, body"));
-  const isSurround = (isNamedSurround || isBar(element, style)) && shareOfWindow(boxOf(element)) < 0.5;
   const isLayer = element.matches("dialog:modal") || (style.position === "fixed" && shareOfWindow(boxOf(element)) > 0.6);
   const own = ROLES.find(([, selector]) => element.matches(selector))?.[0];
   return {
-    zone: element.matches("main, [role=main]") ? "main" : isSurround ? "surround" : outer.zone,
+    zone: zoneOf(element, style, outer.zone),
     role: own && outer.role !== "heading" ? own : outer.role,
-    isAlarm: outer.isAlarm || element.matches("[role=alert]") || ALARM_NAME.test(names),
+    isAlarm: outer.isAlarm || element.matches("[role=alert]") || ALARM_NAME.test(namesOf(element)),
     isLayer: outer.isLayer || isLayer,
     block: own === "control" || !/^(inline|contents)$/.test(style.display) ? element : outer.block,
   };
@@ -106,6 +113,9 @@ function contentKind(element, style, box) {
   const isLeaf = !element.firstElementChild && !shadowOf(element) && !element.textContent?.trim();
   // A bar from one edge of the window to the other is layout.
   if (!isLeaf || box.w >= windowBox.w || box.h >= windowBox.h) return null;
+  // A ring with one side in another colour, which a script may turn.
+  const isRing = style.borderRadius === "50%" && style.borderTopColor !== style.borderBottomColor && box.w <= 160;
+  if (isRing) return "spinner";
   const { red, green, blue, alpha } = colourOf(style.backgroundColor);
   const tints = style.backgroundImage.match(/(rgb|okl)\w+\([^)]*\)|rgb\([^)]*\)/g)?.map(colourOf) ?? (alpha > 0.03 ? [{ red, green, blue }] : []);
   // A custom element may draw from a shadow root that no script can reach.
@@ -209,7 +219,9 @@ class Survey {
     const isFilled = (/** @type {Element} */ mount) => {
       return this.weights.has(mount) || [...this.things.keys()].some((thing) => thing !== mount && holds(mount, thing));
     };
-    const empty = [...document.querySelectorAll(MOUNTS)].find((mount) => mount.checkVisibility() && !isFilled(mount));
+    const mounts = [...document.querySelectorAll(MOUNTS)].filter((mount) => mount.checkVisibility());
+    const filled = mounts.filter(isFilled);
+    const empty = mounts.find((mount) => !filled.includes(mount) && filled.every((other) => other.contains(mount)));
     return empty ? nameOf(empty) : null;
   }
 }

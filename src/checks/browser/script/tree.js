@@ -179,9 +179,14 @@ function isVisible(element) {
   return [...childrenOf(element)].some((child) => isElement(child) && isVisible(child));
 }
 
+/** @param {Element} element */
+function opacityOf(element) {
+  return [...lineOf(element)].reduce((all, at) => all * Number(getComputedStyle(at).opacity), 1);
+}
+
 /** Whether its own text can be seen. @param {Element} element */
 function showsText(element) {
-  if (!isDrawn(element) || element.matches("details:not([open])")) return false;
+  if (!isDrawn(element) || element.matches("details:not([open])") || opacityOf(element) < 0.06) return false;
   const style = getComputedStyle(element);
   if (element.namespaceURI?.endsWith("svg") || colourOf(style.webkitTextFillColor).alpha > 0.05) return true;
   const isStencil = [...lineOf(element)].some((at) => getComputedStyle(at).backgroundClip.includes("text"));
@@ -224,7 +229,6 @@ function coverOf(element, box) {
   return elementsOver(element, box).find((over) => {
     const frameBody = frameRootOf(over)?.querySelector("body");
     const fill = (/** @type {Element} */ at) => colourOf(getComputedStyle(at).backgroundColor).alpha;
-    const opacity = [...lineOf(over)].reduce((all, at) => all * Number(getComputedStyle(at).opacity), 1);
-    return Math.max(fill(over), frameBody ? fill(frameBody) : 0) * opacity >= 0.95;
+    return Math.max(fill(over), frameBody ? fill(frameBody) : 0) * opacityOf(over) >= 0.95;
   });
 }

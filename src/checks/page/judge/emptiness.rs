@@ -3,7 +3,7 @@
 use super::{
     super::facts::{Kind, Passage, Role, Thing, Zone},
     Demands,
-    scene::{SPARSE, Scene, weight},
+    scene::{SPARSE, Scene, is_small_print, weight},
     wording,
 };
 use crate::{checks::refusal::Refusal, model::reason};
@@ -26,7 +26,7 @@ pub fn signs_of_waiting(scene: &Scene) -> Vec<Sign> {
         survey.passages.iter().filter(|passage| says_loading(passage)).map(|passage| Sign {
             description: format!("\"{}\"", passage.text),
             stage: passage.stage,
-            is_icon: false,
+            is_icon: passage.role == Role::Control,
             is_in_scene: scene.passages.iter().any(|own| std::ptr::eq(*own, passage)),
         });
     let is_row_of_dots = scene.count(Kind::Pulse) >= 3;
@@ -149,7 +149,7 @@ fn is_shell(scene: &Scene) -> bool {
         scene
             .passages
             .iter()
-            .filter(move |passage| passage.role == role && !wording::is_copyright(&passage.text))
+            .filter(move |passage| passage.role == role && !is_small_print(passage))
     };
     let prose: usize = with_role(Role::Prose)
         .chain(with_role(Role::Item))
@@ -163,9 +163,12 @@ fn is_shell(scene: &Scene) -> bool {
     {
         return false;
     }
+    let has_band = scene.passages.iter().any(|passage| passage.zone == Zone::Band);
     match (scene.is_only_surround, survey.empty_mount.is_some()) {
         (true, true) => true,
-        (true, false) => prose < SPARSE && controls <= 12 && (headings == 0 || controls >= 2),
+        (true, false) => {
+            prose < SPARSE && controls <= 12 && (controls >= 2 || (headings == 0 && !has_band))
+        }
         (false, true) => {
             prose < SPARSE / 3 && headings == 0 && controls <= 12 && !scene.has_imagery()
         }

@@ -100,7 +100,13 @@ fn error_headline<'a>(scene: &Scene<'a>) -> Option<&'a Passage> {
             || passage.role == Role::Control
     });
     let sections = scene.passages.iter().filter(|passage| passage.role == Role::Heading).count();
-    let is_article = said + if has_trace { 0 } else { scene.facts.survey.beyond } > ARTICLE
+    // One word, such as "Error", may as well name a subject.
+    let enough = if lead.text.chars().all(|c| c.is_ascii_alphabetic()) && !has_trace {
+        ARTICLE / 2
+    } else {
+        ARTICLE
+    };
+    let is_article = said + if has_trace { 0 } else { scene.facts.survey.beyond } > enough
         || (sections >= 3 && !has_trace && said > 3 * SPARSE);
     let is_error = is_code
         || has_error_title
@@ -124,6 +130,14 @@ fn error_message<'a>(scene: &Scene<'a>) -> Option<&'a Passage> {
             && (wording::is_error(&passage.text) || wording::is_exception(&passage.text))
     };
     let message = *scene.passages.iter().find(|passage| is_message(passage))?;
+    let is_peer = |other: &&Passage| {
+        other.role == Role::Heading && other.size == message.size && !is_message(other)
+    };
+    let is_one_of_several = scene.lead().is_some_and(|lead| lead.size > message.size)
+        && scene.passages.iter().any(is_peer);
+    if message.role == Role::Heading && is_one_of_several {
+        return None;
+    }
     let enough =
         match (message.role, scene.passages.iter().any(|passage| passage.role == Role::Item)) {
             (Role::Heading, false) => 5 * SPARSE,

@@ -21,7 +21,7 @@ impl<'a> Scene<'a> {
     pub fn of(facts: &'a Facts) -> Self {
         let within = |zones: &[Zone]| {
             let zone = |passage: &Passage| {
-                if wording::is_copyright(&passage.text) { Zone::Surround } else { passage.zone }
+                if is_small_print(passage) { Zone::Surround } else { passage.zone }
             };
             // A dialog is in front of `main`, wherever it stands in the markup.
             let counts = |passage: &&Passage| {
@@ -43,7 +43,7 @@ impl<'a> Scene<'a> {
                 || scene.has_imagery()
                 || scene.count(Kind::Spinner) + scene.count(Kind::Skeleton) > 0
         });
-        found.unwrap_or_else(|| within(&[Zone::Main, Zone::Other, Zone::Surround]))
+        found.unwrap_or_else(|| within(&[Zone::Main, Zone::Other, Zone::Band, Zone::Surround]))
     }
 
     pub fn count(&self, kind: Kind) -> usize {
@@ -95,6 +95,10 @@ impl<'a> Scene<'a> {
             + imagery
             + 10 * self.count(Kind::Field).saturating_sub(1)
     }
+}
+
+pub fn is_small_print(passage: &Passage) -> bool {
+    passage.role == Role::Prose && passage.zone != Zone::Main && wording::is_legal(&passage.text)
 }
 
 /// Letters, digits and pictographs. A Chinese character says as much as three letters.

@@ -24,9 +24,10 @@ patterns! {
     TRACE = ("(?m)", include_str!("phrases/trace.txt"), "");
     INTERJECTION = ("^", "w?h?o+ps|uh[ -]oh|oh no|aw|snap|(we're |we are )?sorry|hmm|(很|非常)?抱歉|对不起|哎呀|糟糕|哎哟", "$");
     STATUS = ("^(?:(?:http|status|error|erreur|fehler|erro|errore|ошибка|错误|code) ?)*", "(40[0-9]|410|42[29]|50[0-4])", "(?:[^0-9]|$)");
-    EXCEPTION = (r"^(?:Uncaught |Unhandled )?", r"[A-Za-z.]*(Error|Exception)( \[[A-Z_]+\])?: [^ ]", "");
+    EXCEPTION = (r"^(?:Uncaught |Unhandled )?", r"[A-Za-z.]*(Error|Exception)(( \[[A-Z_]+\])?: [^ ]| at /)", "");
     SOURCE = ("", r"[^ ]\.(m?[jt]sx?|vue|svelte|astro|s?css|py|rb|php)(:| ?\()[0-9]+|\([0-9]+:[0-9]+\)|Module not found|Can't resolve", "");
     LISTING = ("^", r"(index of|directory listing( for|:)?|listing directory|files within) ?([^ ]*/|\.)|.{1,20}的(目录|索引)列表$", "");
+    LEGAL = ("", "©|^copyright |rights reserved|privacy.{1,12}terms|terms.{1,20}privacy|版权所有|icp备", "");
     RETRY = ("", "retry|try again|reload|refresh the page|重试|再试|重新加载|再試行|다시 시도|erneut|réessayer|reintentar|повторить", "");
     TOPIC = ("", "errors|error (log|code|handling|report|rate|message)|exceptions|handling|troubleshoot|faq|status|(^| )logs?( |$)|incident|issue|debug|how to|guide|错误(码|代码|处理|日志)|日志|常见问题|排查|状态", "");
 }
@@ -76,8 +77,8 @@ pub fn is_loading(text: &str) -> bool {
     if text.chars().count() > 100 {
         return false;
     }
-    // A template that has not been filled in.
-    if text.starts_with("{{") && text.ends_with("}}") {
+    let is_unfilled_template = text.starts_with("{{") && text.ends_with("}}");
+    if is_unfilled_template || matches!(text, "⏳" | "⌛") {
         return true;
     }
     let clauses = clauses(text);
@@ -142,9 +143,9 @@ pub fn is_about_errors(title: &str) -> bool {
     TOPIC.is_match(&title.to_lowercase())
 }
 
-pub fn is_copyright(text: &str) -> bool {
-    text.starts_with('©')
-        || text.get(..10).is_some_and(|start| start.eq_ignore_ascii_case("copyright "))
+/// What a footer says.
+pub fn is_legal(text: &str) -> bool {
+    text.chars().count() <= 120 && LEGAL.is_match(&text.to_lowercase())
 }
 
 #[cfg(test)]
