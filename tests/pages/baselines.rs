@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{assert_outcomes, page, site};
+use super::{assert_outcomes, page, pictures, site};
 use crate::common::{Sandbox, artifact, check};
 
 const BASELINE: &str = ".harness/baselines/home/desktop.png";
@@ -47,6 +47,16 @@ fn smoothing_and_masked_parts_match_and_one_changed_digit_does_not() {
 
     sandbox.write(BASELINE, "version https://git-lfs.github.com/spec/v1");
     assert_outcomes(&sandbox.json(&["verify"], 1), &["fail no-baseline"]);
+}
+
+#[test]
+fn a_canvas_is_pictured_once_it_has_stopped_moving() {
+    let body = "<h1>Sales</h1><canvas id=c style='position:fixed;top:100px;left:0'></canvas><script>\
+                (function grow(time) { c.getContext('2d').fillRect(0, 0, Math.min(time / 5, 300), 20);\
+                requestAnimationFrame(grow) })(0)</script>";
+    let sandbox = site(json!([{"path": "/", "body": body}]), &page("home", "/", "baseline = true"));
+    let reply = sandbox.json(&["verify"], 1);
+    assert_eq!(pictures(&sandbox, check(&reply, "home"))[0][(299, 110)].0, [0; 3]);
 }
 
 #[test]

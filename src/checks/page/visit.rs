@@ -34,6 +34,8 @@ pub const GRACE: Duration = Duration::from_secs(5);
 const AFTER_FAULT: Duration = Duration::from_secs(2);
 /// A canvas is drawn on without a sign, so even a silent page is looked at again.
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
+/// How long a page with a baseline gets to give the same picture twice.
+const LONGEST_ENTRANCE: Duration = Duration::from_secs(3);
 const MOST_RETAKES: u32 = 2;
 
 pub struct Visit<'a> {
@@ -132,7 +134,17 @@ impl<'a> Visit<'a> {
                     .await;
             self.settle(patience).await?;
         }
-        self.look(patience).await
+        let mut look = self.look(patience).await?;
+        // A chart may still be growing on a canvas, which only the pixels tell.
+        let limit = (Instant::now() + LONGEST_ENTRANCE).min(self.deadline);
+        while self.page.baseline && Instant::now() < limit {
+            self.settle(patience).await?;
+            let earlier = std::mem::replace(&mut look, self.look(patience).await?);
+            if earlier.png == look.png {
+                break;
+            }
+        }
+        Ok(look)
     }
 
     /// A navigation can come at any moment, so a look that it spoils is taken again.
