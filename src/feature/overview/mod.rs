@@ -75,13 +75,8 @@ pub(super) fn create_skeleton(project: &Project, is_first_feature: bool) -> Resu
     if !overview.log.entries.is_empty() {
         return Ok(());
     }
-    let place = &overview.log.place;
-    place.sweep(&[]);
-    for (file, text) in FILES.into_iter().zip(Documents::default().0) {
-        if !place.path(file).exists() {
-            place.write(file, &text)?;
-        }
-    }
+    overview.log.place.mark_pending()?;
+    overview.repair()?;
     if is_first_feature {
         overview.adopt()?;
     }
@@ -122,6 +117,11 @@ impl<'p> Overview<'p> {
                 }
             }
             place.update(".gitattributes", ATTRIBUTES)?;
+        } else {
+            let skeleton = FILES.into_iter().zip(Documents::default().0);
+            for (file, text) in skeleton.filter(|(file, _)| !place.path(file).exists()) {
+                place.write(file, &text)?;
+            }
         }
         self.log.settle()
     }
