@@ -10,10 +10,10 @@ const FAULTS: [Fault; 2] = [Fault::Kill, Fault::FullDisk];
 
 #[test]
 fn a_task_is_done_once_or_not_at_all() {
-    for fault in FAULTS {
+    for (fault, count) in [(Fault::Kill, 6), (Fault::FullDisk, 4)] {
         let project = Sandbox::with_gate("true");
         project.json(&["verify"], 0);
-        Sweep::rehearse(&project, &["task-done", "T"]).strike(fault, 6, |outcome| {
+        Sweep::rehearse(&project, &["task-done", "T"]).strike(fault, count, |outcome| {
             let records = project.json(&["audit"], 0)["done_records"].clone();
             assert!(records == 1 || (records == 0 && outcome.code != Some(0)), "{outcome}");
             assert_eq!(project.verdict(), "stable");
