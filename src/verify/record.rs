@@ -43,10 +43,10 @@ impl Begun<'_> {
 impl<'a> Bench<'a> {
     pub fn begin(&mut self, targets: &[&'a Target<'a>]) -> Result<Vec<Begun<'a>>> {
         let Project { root, worktree, config_blobs, .. } = self.project;
-        let snapshot = &self.snapshot;
-
-        worktree.remember(snapshot);
-        let dirty = worktree.is_dirty(snapshot)?;
+        let snapshot: &Snapshot = &self.snapshot;
+        let (dirty, ()) =
+            rayon::join(|| worktree.is_dirty(snapshot), || worktree.remember(snapshot));
+        let dirty = dirty?;
         let start = |target: &&Target| {
             Ok(Start {
                 check: target.declaration.clone(),
@@ -73,7 +73,7 @@ impl<'a> Bench<'a> {
                 target,
                 artifacts: root.join(&start.folder),
                 start,
-                before: snapshot.clone(),
+                before: self.snapshot.clone(),
                 clock: Instant::now(),
             }
         });

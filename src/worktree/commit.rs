@@ -79,6 +79,13 @@ impl Worktree {
         Ok(differing.into_iter().map(|path| self.display(path)).collect())
     }
 
+    pub(super) fn list_ahead(&self, commit: &str) {
+        let output = self.git.as_ref().and_then(|git| git.list_tree(commit).ok());
+        if let Ok(mut ahead) = self.listed_ahead.lock() {
+            *ahead = output.map(|output| (commit.to_owned(), output));
+        }
+    }
+
     fn list_commit(
         &self,
         base: &[u8],
@@ -86,13 +93,15 @@ impl Worktree {
         snapshot: &Snapshot,
         committed: &mut Vec<Committed>,
     ) -> Result<()> {
-        let output = Git { folder: self.absolute(base) }.run(&[
-            "ls-tree",
-            "-r",
-            "-z",
-            "--full-tree",
-            commit,
-        ])?;
+        let ahead = self
+            .listed_ahead
+            .lock()
+            .ok()
+            .and_then(|mut ahead| ahead.take_if(|(listed, _)| listed == commit));
+        let output = ahead.map_or_else(
+            || Git { folder: self.absolute(base) }.list_tree(commit),
+            |(_, output)| Ok(output),
+        )?;
         let config = self.below_top(CONFIG_FILE);
         for record in records(&output) {
             let Some((fields, name)) = record.split_once_str("\t") else { continue };

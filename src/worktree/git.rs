@@ -54,6 +54,11 @@ impl Git {
         self.ask(&arguments).is_ok_and(|answer| answer.is_some())
     }
 
+    /// Every file of a commit or a tree, as `-z` records.
+    pub fn list_tree(&self, id: &str) -> Result<Vec<u8>> {
+        self.run(&["ls-tree", "-r", "-z", "--full-tree", id])
+    }
+
     /// Its output, or an error that quotes git.
     pub fn run(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Vec<u8>> {
         self.feed(arguments, None)

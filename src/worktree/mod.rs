@@ -17,6 +17,7 @@ use std::{
     ffi::OsStr,
     os::unix::ffi::OsStrExt,
     path::{Path, PathBuf},
+    sync::Mutex,
 };
 
 pub use outputs::note_output;
@@ -38,6 +39,8 @@ pub struct Worktree {
     git: Option<Git>,
     format: ObjectFormat,
     rules: Rules,
+    /// A commit's id and git's listing of it, fetched before it is asked for.
+    listed_ahead: Mutex<Option<(String, Vec<u8>)>>,
 }
 
 impl Worktree {
@@ -51,7 +54,15 @@ impl Worktree {
             prefix.push(b'/');
         }
         let rules = Rules::new(root, &top, &prefix, config)?;
-        Ok(Self { root: root.to_path_buf(), top, prefix, git, format, rules })
+        Ok(Self {
+            root: root.to_path_buf(),
+            top,
+            prefix,
+            git,
+            format,
+            rules,
+            listed_ahead: Mutex::default(),
+        })
     }
 
     /// The root's path in its repository: empty, or ending in a slash.

@@ -8,7 +8,7 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    Snapshot, Worktree, cache,
+    Head, Snapshot, Worktree, cache,
     inspect::{Inspector, Kind, Stat},
     listing::{Listed, Listing, Tracking},
     snapshot::Entry,
@@ -40,7 +40,14 @@ impl Worktree {
             let listing = scope.spawn(|| self.list_all());
             let head = scope.spawn(|| self.head());
             let known = self.still_valid(known());
-            (joined(head), joined(listing), known)
+            let head = joined(head);
+            // With nothing known this thread is idle, and the comparison with HEAD comes next.
+            if let Ok(Head { commit: Some(commit), .. }) = &head
+                && known.entries.is_empty()
+            {
+                self.list_ahead(commit);
+            }
+            (head, joined(listing), known)
         });
         let mut snapshot = Snapshot::new(head?);
         let (mut pending, mut read) = (vec![listing?], Vec::new());

@@ -46,7 +46,7 @@ impl Worktree {
             .trim()
             .to_str_lossy()
             .into_owned();
-        let listing = git.run(&["ls-tree", "-r", "-z", "--full-tree", &id])?;
+        let listing = git.list_tree(&id)?;
         let config = self.below_top(CONFIG_FILE);
         let files = records(&listing).filter_map(|record| record.split_once_str("\t"));
         let files = files.filter(|(_, path)| *path == config || !self.rules.leaves_out(path, true));
