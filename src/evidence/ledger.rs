@@ -33,12 +33,22 @@ pub struct Ledger {
 /// Where one check stands on one content.
 pub struct Standing {
     pub tally: Tally,
-    pub carried: Carried,
+    carried: Carried,
     /// The content hash of all files at the check's latest run on any content.
     pub last_tree: Option<String>,
     /// A run that was killed, and is later than any receipt.
     pub abandoned: Option<Start>,
     record: Record,
+}
+
+impl Standing {
+    pub fn required(&self, stable_passes: u32) -> u32 {
+        self.tally.required(stable_passes, self.carried)
+    }
+
+    pub fn penalty(&self) -> u32 {
+        self.tally.penalty(self.carried)
+    }
 }
 
 impl Ledger {

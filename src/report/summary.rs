@@ -1,6 +1,9 @@
 //! The wording that the JUnit, Markdown, HTML and GitHub reports share.
 
-use crate::model::{Assessment, CheckReport, RunReport, Status, Verdict, text};
+use crate::{
+    model::{Assessment, CheckReport, RunReport, Status, Verdict, text},
+    verdict,
+};
 
 /// Longer lists of tests or files end in "and N more".
 pub const MAX_LISTED: usize = 50;
@@ -34,7 +37,7 @@ pub fn headline(assessment: &Assessment) -> String {
 }
 
 pub fn is_stable(check: &CheckReport) -> bool {
-    check.latest.status == Status::Pass && check.streak >= check.required
+    verdict::of_report(check) == Verdict::Stable
 }
 
 /// Whether it ran on this content and did not pass.

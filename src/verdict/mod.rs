@@ -29,6 +29,6 @@ pub fn of_check(status: Status, streak: u32, required: u32) -> Verdict {
     }
 }
 
-fn of_report(check: &CheckReport) -> Verdict {
+pub fn of_report(check: &CheckReport) -> Verdict {
     of_check(check.latest.status, check.streak, check.required)
 }

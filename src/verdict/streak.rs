@@ -22,11 +22,12 @@ pub struct Carried(u32);
 
 impl Tally {
     pub fn required(&self, stable_passes: u32, carried: Carried) -> u32 {
-        stable_passes.saturating_mul(self.failures.max(carried.0).saturating_add(1))
+        stable_passes.saturating_mul(self.penalty(carried).saturating_add(1))
     }
 
-    pub fn has_penalty(&self, carried: Carried) -> bool {
-        self.required(1, carried) > 1
+    /// The failures that raise the requirement.
+    pub fn penalty(&self, carried: Carried) -> u32 {
+        self.failures.max(carried.0)
     }
 
     pub fn record(&mut self, status: Status, stable_passes: u32, carried: &mut Carried) {

@@ -76,7 +76,7 @@ impl Case<'_> {
                 .cloned()
                 .unwrap_or_else(|| judged.snapshot.content_in(&target.scope));
             let standing = judged.ledger.standing(target.name(), &content)?;
-            let required = standing.tally.required(target.stable_passes, standing.carried);
+            let required = standing.required(target.stable_passes);
             let runs = judged.ledger.runs(&standing, required)?;
             let report = report(target, &standing, required, &runs);
             match (report.latest.status, &standing.last_tree, runs.last()) {
@@ -179,8 +179,7 @@ fn report(target: &Target, standing: &Standing, required: u32, runs: &[Loaded]) 
         streak: standing.tally.streak,
         required,
         failures: standing.tally.failures,
-        carries_penalty: required
-            > standing.tally.required(target.stable_passes, Default::default()),
+        carries_penalty: standing.penalty() > standing.tally.failures,
         excused: standing.tally.excused.clone(),
         ..target.report(runs, absent)
     }

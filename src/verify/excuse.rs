@@ -12,7 +12,7 @@ pub fn excuse(project: &Project, name: &str, reason: &str, listener: &Listener) 
     let inputs = project.config.check(name).map(|check| check.inputs()).unwrap_or_default();
     let content = project.scan()?.content_in(&project.worktree.scope(inputs)?);
     let standing = recorder.ledger.standing(name, &content)?;
-    if !standing.tally.has_penalty(standing.carried) {
+    if standing.penalty() == 0 {
         let message = format!("\"{name}\" has no failure to excuse on this content");
         return Err(Error::refused(
             "nothing-to-excuse",

@@ -113,7 +113,7 @@ impl<'a> Bench<'a> {
             .recorder
             .finish(start, Finished { observation, duration: Some(duration), content_after })?;
         let standing = self.recorder.ledger.standing(target.name(), &content)?;
-        let required = standing.tally.required(target.stable_passes, standing.carried);
+        let required = standing.required(target.stable_passes);
         if let Some(run) = stored.receipt.run() {
             (self.listener)(Event::Finished { run, streak: standing.tally.streak, required });
         }

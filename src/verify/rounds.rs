@@ -190,7 +190,7 @@ impl<'a> Runner<'a> {
         for target in targets.iter().filter(|target| target.is_asked) {
             let standing =
                 ledger.standing(target.name(), &self.bench.snapshot.content_in(&target.scope))?;
-            let required = standing.tally.required(target.stable_passes, standing.carried);
+            let required = standing.required(target.stable_passes);
             if rounds == 0 {
                 ledger.runs(&standing, required)?;
             }

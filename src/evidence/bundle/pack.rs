@@ -45,7 +45,7 @@ pub fn pack(
     let mut packed = Vec::new();
     for (name, content, committed) in checks {
         let standing = ledger.standing(name, &content)?;
-        let penalty = standing.tally.required(1, standing.carried) - 1;
+        let penalty = standing.penalty();
         let interrupted = standing.abandoned.is_some();
         packed.push(Packed {
             name: name.into(),
