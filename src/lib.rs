@@ -23,8 +23,8 @@ pub use cli::main;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub use {
-    checks::gate::fuzz::{fuzz_console, fuzz_junit},
-    config::fuzz::fuzz_config,
+    checks::gate::fuzz::{fuzz_console, fuzz_coverage, fuzz_junit},
+    config::fuzz::{fuzz_config, fuzz_env_file},
     evidence::{bundle::fuzz_bundle, fuzz::fuzz_receipt},
     rules::claims::fuzz::fuzz_claims,
 };

@@ -143,13 +143,32 @@ fn inputs_narrow_one_check_and_the_claim_says_so() {
 fn inputs_that_match_nothing_are_refused() {
     let project =
         Sandbox::with_config("[[gate]]\nname = 'unit'\nrun = 'true'\ninputs = ['scr/**']\n");
-    project.harness(&["verify"]).exits(2).says("match no file");
+    project
+        .write("harness.toml", project.read("harness.toml") + "[[gate]]\nname = 'b'\nrun = 'true'");
+    for command in [&["verify"][..], &["verify", "--only", "b"], &["status"], &["task-done", "T"]] {
+        project.harness(command).exits(2).says("match no file");
+    }
+}
+
+#[test]
+fn the_claim_names_what_the_checkout_lacks() {
+    let project = Sandbox::with_config(
+        "[[gate]]\nname = 'unit'\nrun = 'true'\n[[gate]]\nname = 'docs'\nrun = 'true'\ninputs = ['docs']",
+    );
+    project.write("docs/a.md", "a");
+    project.commit();
+    let claim = || project.json(&["verify", "--only", "unit"], 0)["claim"].to_string();
+    assert!(!claim().contains("not checked"));
+    project.sh("mkdir lib; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),lib; git commit -qm lib");
+    assert!(claim().contains("not checked: submodules that are not checked out (lib)"));
+    project.git(&["sparse-checkout", "set", "src"]);
+    assert!(claim().contains("1 tracked file that this checkout leaves out, such as docs/a.md"));
 }
 
 #[test]
 fn a_file_that_every_run_edits_and_puts_back_is_void() {
     let project = Sandbox::with_gate(
-        "cp -p src/app.txt $OUTSIDE/old; echo two > src/app.txt; cp -p $OUTSIDE/old src/app.txt",
+        "cp -p src/app.txt $OUTSIDE/old; echo two > src/app.txt; sleep 1; cp -p $OUTSIDE/old src/app.txt",
     );
     let verify = project.json(&["verify"], 1);
     assert_eq!((&verify["verdict"], &verify["changed"]), (&json!("void"), &json!(["src/app.txt"])));
@@ -163,6 +182,30 @@ fn a_file_that_every_run_edits_and_puts_back_is_void() {
 
     project.sh("echo 'rewrites = [\"src/app.txt\"]' >> harness.toml");
     project.harness(&["verify"]).exits(0);
+}
+
+#[test]
+fn a_file_that_is_moved_away_and_back_is_void() {
+    let project = Sandbox::with_gate("mv src/app.txt $OUTSIDE; sleep 1; mv $OUTSIDE/app.txt src");
+    assert_eq!(project.json(&["verify"], 1)["verdict"], "void");
+}
+
+#[test]
+fn writing_a_file_with_the_same_bytes_voids_nothing() {
+    for command in [
+        "echo one > src/app.txt",
+        "(sleep 0.1; printf o; sleep 0.1; echo ne) > src/app.txt",
+        "rm -r src; sleep 0.1; mkdir src; echo one > src/app.txt",
+        "echo one > $OUTSIDE/new; mv $OUTSIDE/new src/app.txt; sleep 0.1",
+        "cp -p src/app.txt $OUTSIDE/copy; cp -p $OUTSIDE/copy src/app.txt",
+        "printf '\\0\\0e' > src/app.txt; sleep 0.1; echo one > src/app.txt",
+        "touch src/app.txt; chmod u+r src/app.txt",
+    ] {
+        let project = Sandbox::with_gate(command);
+        project.harness(&["verify"]).exits(0);
+        let receipts = project.json(&["log"], 0)["receipts"].as_array().unwrap().len();
+        assert_eq!(receipts, 2, "{command}");
+    }
 }
 
 #[test]

@@ -101,6 +101,19 @@ fn edited_skill_is_replaced_or_removed_only_by_force() {
 }
 
 #[test]
+fn released_skills_are_upgraded_and_removed_without_force() {
+    let released = repository_path("fixtures/golden/skills-v1");
+    let sandbox = Sandbox::with_gate("true");
+    let put = format!("mkdir -p .claude; cp -R '{}' .claude/skills", released.display());
+    sandbox.sh(&put);
+    sandbox.harness(&["install", "claude-code"]).exits(0);
+    sandbox.sh(&format!("diff -r '{}' .claude/skills", repository_path("skills").display()));
+    sandbox.sh(&format!("rm -r .claude/skills; {put}"));
+    sandbox.harness(&["uninstall", "claude-code"]).exits(0);
+    assert_eq!(sandbox.sh("find . -name SKILL.md"), "");
+}
+
+#[test]
 fn skills_are_kept_from_the_project_s_formatter() {
     for theirs in [None, Some("dist\r\n")] {
         let sandbox = Sandbox::with_gate("true");
@@ -170,4 +183,23 @@ fn projects_in_subfolders_share_the_hooks_at_the_top() {
     );
     sandbox.sh("cd apps/web; \"$HARNESS\" uninstall gemini");
     assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn each_agent_gets_an_evaluator_that_names_its_own_skill() {
+    for (agent, settings, _, skills) in AGENTS {
+        let sandbox = Sandbox::with_gate("true");
+        sandbox.harness(&["install", agent]).exits(0);
+        let folder = settings.split('/').next().unwrap();
+        let text = sandbox.sh(&format!("cat {folder}/agents/harness-evaluator.*"));
+        let fields: Value = match agent {
+            "codex" => toml::from_str(&text).unwrap(),
+            _ => serde_saphyr::from_str(text.split("---\n").nth(1).unwrap()).unwrap(),
+        };
+        assert_eq!(fields["name"], "harness-evaluator");
+        assert_eq!(fields["developer_instructions"].is_string(), agent == "codex");
+        assert!(text.contains(&format!("{skills}/evaluate-feature/SKILL.md")), "{text}");
+        sandbox.harness(&["uninstall", agent]).exits(0);
+        assert!(is_as_committed(&sandbox));
+    }
 }

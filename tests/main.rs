@@ -1,6 +1,8 @@
 //! One integration-test binary, a file per topic. Every test drives the real `harness`.
 
+mod apps;
 mod attestation;
+mod brevity;
 mod bundle;
 mod check_claim;
 mod ci;
@@ -24,6 +26,9 @@ mod ledger;
 mod machines;
 mod output;
 mod pages;
+mod proof;
+mod quarantine;
+mod recipes;
 mod reports;
 mod rounds;
 #[cfg(target_os = "linux")]

@@ -20,7 +20,7 @@ const FILTERS: [(&str, &str); 12] = [
     (r"\b\d{16}\b", "[order]"),
     (r"\b(\d+)-[0-9a-f]{12}\b", "$1-[id]"),
     (r"\b[0-9a-f]{40,64}\b", "[hash]"),
-    (r#"([ "])[0-9a-f]{7}\b"#, "$1[commit]"),
+    (r#"([ "`])[0-9a-f]{7}\b"#, "$1[commit]"),
     (r"-[0-9a-f]{8}\.md", "-[event].md"),
     (r#""duration_ms": \d+"#, r#""duration_ms": [ms]"#),
     (r"\b(\d+ ms|\d+\.\d s)\b", "[duration]"),
@@ -196,6 +196,24 @@ fn weakened_checks_and_their_waivers() {
         t.run("task-done T2 --waive ignore --reason 'only notes'");
         t.run("task-done T2 --waive ignore --waive check-removed:lint --waive fewer-tests:unit --waive newly-skipped:unit --reason meant");
         t.run("status --base base --markdown -");
+    });
+}
+
+#[test]
+fn an_edited_test_and_its_review() {
+    let config =
+        "stable_passes = 1\n[proof]\n[[gate]]\nname = 'unit'\nrun = 'bash tests/shop.sh'\n";
+    pin("proof", config, |t| {
+        t.sh("echo 'fee() { echo 0; }' > src/shop.sh; mkdir tests");
+        t.sh(r#"printf '%s\n' 'set -e; . src/shop.sh; echo 1..1' '[ $(fee) = 0 ] || { echo not ok 1 - free; exit 1; }' 'echo ok 1 - free' > tests/shop.sh"#);
+        t.sh("git add -A; git commit -qm base; git checkout -qb task");
+        t.sh("perl -pi -e 's/ 0/ 5/' src/shop.sh tests/shop.sh; git commit -qam fee");
+        t.run("verify --once");
+        t.run("task-done T1");
+        t.run("verify --if-stale");
+        t.run("prove");
+        t.run("status --markdown -");
+        t.run("task-done T1 --waive old-tests-fail:unit --reason 'shipping now costs 5'");
     });
 }
 

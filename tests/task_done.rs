@@ -152,3 +152,30 @@ fn the_demo_app_is_verified_with_its_tests_and_its_page() {
     done.says("unit (cargo test): 3 passed, 0 failed, 0 skipped, exit 0; stable 2/2")
         .says("orders (/orders): captured, HTTP 200; stable 2/2");
 }
+
+#[test]
+fn records_that_git_would_ignore_get_a_warning() {
+    for (rule, is_ignored) in [("*.jsonl", true), (".harness/", true), ("*.json", false)] {
+        let project = Sandbox::with_gate("true");
+        project.write(".gitignore", rule);
+        project.commit();
+        project.harness(&["verify"]).exits(0);
+        for command in [&["task-done", "T"][..], &["doctor"]] {
+            let reply = project.json(command, 0).to_string();
+            assert_eq!(reply.contains("git ignores harness's records"), is_ignored, "{reply}");
+        }
+    }
+}
+
+#[test]
+fn a_record_that_is_larger_than_any_receipt_is_read_back() {
+    let name = "a_long_name_".repeat(40);
+    let project = Sandbox::with_gate(&format!(
+        "echo 1..30000; echo ok 1 - a; seq 2 30000 | sed 's/.*/ok & - {name}& # SKIP/'"
+    ));
+    project.harness(&["verify"]).exits(0);
+    let path = project.json(&["task-done", "T"], 0)["record"]["path"].clone();
+    assert!(project.path(path.as_str().unwrap()).metadata().unwrap().len() > 16 << 20);
+    project.harness(&["audit"]).exits(0);
+    project.harness(&["task-done", "T2"]).exits(0);
+}

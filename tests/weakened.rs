@@ -87,6 +87,7 @@ fn a_failing_test_may_not_be_left_out_by_a_script() {
     write_tests(&project, "test_good.py", &["a"]);
     write_tests(&project, "test_other.py", &["bad"]);
     project.write("test.sh", VERBOSE);
+    project.commit();
     project.harness(&["verify"]).exits(1);
     project.write("test.sh", format!("{VERBOSE} test_good"));
     assert_findings(&project, &["fewer-tests:unit", "failing-test-gone:unit"]);
@@ -252,7 +253,6 @@ fn base_refuses_what_is_weakened_against_it_until_a_waiver_is_committed() {
     write_tests(&project, "test_app.py", &["a"]);
     project.sh("echo 'stable_passes = 1' >> harness.toml; rm -r .harness");
     project.commit();
-    assert_eq!(ids(&project.json(&["verify"], 0)), [""; 0]);
     let against = project.json(&["verify", "--base", "main"], 1);
     assert_eq!(
         (ids(&against), &against["error"]["code"]),

@@ -45,20 +45,23 @@ fn main() {
         command.args(["verify", "--once"]);
         command
     };
-    let playwright = || {
+    let playwright = |at_once: &str| {
         let mut command = project.command("node");
         command
             .arg(repository_path("benches/pages/screenshots.cjs"))
-            .arg(project.outside("pictures"));
+            .arg(project.outside("pictures"))
+            .arg(at_once);
         command.args(paths.iter().map(|path| format!("{base}{path}")));
         command
     };
     support::print_heading();
-    support::in_turn(7, harness, playwright).print(
-        &format!("`verify --once`, {PAGES} pages"),
-        "playwright-core, plain screenshots",
-        1.0,
-    );
+    for (at_once, how, limit) in [("1", "in turn", 0.6), ("4", "four at once", 0.8)] {
+        support::in_turn(7, harness, || playwright(at_once)).print(
+            &format!("`verify --once`, {PAGES} pages"),
+            &format!("playwright-core, plain screenshots {how}"),
+            limit,
+        );
+    }
 }
 
 /// Each page has a stylesheet, a navigation bar and a table of 30 rows.

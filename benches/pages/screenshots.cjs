@@ -1,18 +1,22 @@
-// Plain screenshots, one by one, each in a fresh context: node screenshots.cjs FOLDER URL…
+// Plain screenshots, each in a fresh context: node screenshots.cjs FOLDER AT_ONCE URL…
 
 const { chromium } = require("playwright-core");
 
-/** @param {string} folder @param {string[]} urls */
-async function main(folder, urls) {
+/** @param {string} folder @param {number} atOnce @param {string[]} urls */
+async function main(folder, atOnce, urls) {
   const browser = await chromium.launch({ executablePath: process.env.HARNESS_BROWSER });
-  for (const [index, url] of urls.entries()) {
-    const context = await browser.newContext({ viewport: { width: 1280, height: 800 } });
-    const page = await context.newPage();
-    await page.goto(url);
-    await page.screenshot({ path: `${folder}/${index}.png` });
-    await context.close();
-  }
+  const waiting = urls.entries();
+  const work = async () => {
+    for (const [index, url] of waiting) {
+      const context = await browser.newContext({ viewport: { width: 1280, height: 800 } });
+      const page = await context.newPage();
+      await page.goto(url);
+      await page.screenshot({ path: `${folder}/${index}.png` });
+      await context.close();
+    }
+  };
+  await Promise.all(Array.from({ length: atOnce }, work));
   await browser.close();
 }
 
-main(process.argv[2], process.argv.slice(3));
+main(process.argv[2], Number(process.argv[3]), process.argv.slice(4));

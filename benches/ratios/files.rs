@@ -2,7 +2,13 @@
 
 use std::{fs, process::Command};
 
-use crate::{command, common::Sandbox, project, status, support::in_turn, verify};
+use crate::{
+    command,
+    common::{HARNESS, Sandbox},
+    project, status,
+    support::in_turn,
+    verify,
+};
 
 const FILES_PER_FOLDER: usize = 20;
 
@@ -63,6 +69,19 @@ pub fn many() {
         "`verify` with no stat cache, 100,000 files",
         "10,000 files",
         12.0,
+    );
+
+    large.sh("echo '[proof]' >>harness.toml; git commit -qam proof; git checkout -qb task
+        echo 'export const rate = 1;' >>packages/package-0/module-0/file-0.js; git commit -qam edit");
+    in_turn(11, || command(&large, HARNESS, &["verify"]), git_status).print(
+        "a no-op `verify` with `[proof]` of an edit on a branch, 100,000 files",
+        "`git status --porcelain`",
+        4.0,
+    );
+    in_turn(21, || status(&large), git_status).print(
+        "`status` of the same",
+        "`git status --porcelain`",
+        1.5,
     );
 }
 

@@ -8,17 +8,21 @@ pub mod support;
 mod files;
 mod ledger;
 mod output;
+mod proof;
 
 use std::process::Command;
 
 use common::{HARNESS, Sandbox};
 
-const GROUPS: [(&str, fn()); 5] = [
+const GROUPS: [(&str, fn()); 8] = [
     ("files", files::many),
     ("in-toto", files::beside_in_toto),
     ("output", output::gibibyte),
+    ("output", output::gibibyte_of_text),
     ("tests", output::many_tests),
     ("receipts", ledger::long),
+    ("proof", proof::experiments),
+    ("commits", proof::long_history),
 ];
 
 fn main() {

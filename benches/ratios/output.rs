@@ -13,6 +13,10 @@ use crate::{
     verify,
 };
 
+const GIBIBYTE: usize = 1 << 30;
+/// A file holds this many copies of a text, so that starting `cat` costs next to nothing.
+const COPIES: usize = 16;
+
 pub fn gibibyte() {
     let lines = "head -c 1073741824 < <(yes 'compiling module 1234 of the project, step 56 of 78')";
     let one_line = r"head -c 1073741824 /dev/zero | tr '\0' x";
@@ -21,6 +25,50 @@ pub fn gibibyte() {
         let piped = || command(&project, "bash", &["-c", &format!("{run} | cat")]);
         in_turn(5, || verify(&project), piped).print(work, "the command piped to `cat`", 3.0);
     }
+}
+
+/// Unlike one line repeated, these hold the runners' keywords, and escapes to strip.
+pub fn gibibyte_of_text() {
+    let texts = [("source code", source_code as fn() -> String), ("coloured log", coloured_log)];
+    for (kind, text) in texts {
+        let text = text();
+        let run = format!(
+            "for _ in $(seq {}); do cat ../text; done",
+            GIBIBYTE.div_ceil(text.len() * COPIES)
+        );
+        let project = project(&run, "");
+        let mut file = File::create(project.outside("text")).unwrap();
+        (0..COPIES).for_each(|_| file.write_all(text.as_bytes()).unwrap());
+        let piped = || command(&project, "bash", &["-c", &format!("{run} | cat")]);
+        let work = format!("a gate that prints 1 GiB of {kind}");
+        in_turn(5, || verify(&project), piped).print(&work, "the command piped to `cat`", 2.5);
+    }
+}
+
+fn source_code() -> String {
+    let files = ignore::Walk::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src"));
+    let paths = files.map(|entry| entry.unwrap().into_path());
+    let sources = paths.filter(|path| path.extension().is_some_and(|it| it == "rs"));
+    sources.map(|path| std::fs::read_to_string(path).unwrap()).collect()
+}
+
+fn coloured_log() -> String {
+    let mut random = fastrand::Rng::with_seed(1);
+    let line = |index: u32| {
+        let (id, time) = (random.u32(..100_000), random.u32(..1000));
+        let (colour, level, message) = match random.u8(..20) {
+            0 => (31, "ERROR", format!("Failed to reach http://db:5432/shop after {time}ms")),
+            1..3 => (33, " WARN", format!("retrying request {id} ... attempt {}", time % 5)),
+            3..7 => (34, "DEBUG", format!("cache miss for key user:{id}")),
+            7..10 => (32, " INFO", format!("Started job {id} on worker {}", time % 8)),
+            _ => (32, " INFO", format!("GET /api/orders/{id} 200 in {time}ms")),
+        };
+        let stamp = format!("2026-03-01T12:{:02}:{:02}.{time:03}Z", index / 60 % 60, index % 60);
+        format!(
+            "\x1b[2m{stamp}\x1b[0m \x1b[{colour}m{level}\x1b[0m \x1b[1mshop::orders\x1b[0m: {message}\n"
+        )
+    };
+    (0..20_000).map(line).collect()
 }
 
 pub fn many_tests() {

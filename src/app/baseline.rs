@@ -7,10 +7,9 @@ use serde::Serialize;
 
 use super::session::Session;
 use crate::{
-    checks::page::baseline,
     config::Check,
     evidence::artifacts::Artifact,
-    model::{Action, ArtifactRole, ErrorCode, IoContext, Next, ReceiptRef, Result, text},
+    model::{Action, ArtifactRole, ErrorCode, IoContext, Next, ReceiptRef, Result, paths, text},
     project::require_check,
     sys::fs,
 };
@@ -79,7 +78,7 @@ fn store(root: &Path, name: &str, artifacts: &[&Artifact]) -> Result<Vec<String>
         .iter()
         .map(|it| Ok((it.path.rsplit('/').next().unwrap_or_default(), it.read(root)?)));
     let pictures = &read.collect::<Result<Vec<_>>>()?;
-    let relative = baseline::folder(name);
+    let relative = paths::baseline_folder(name);
     let folder = root.join(&relative);
     for (file, png) in pictures {
         fs::write_atomic(&folder.join(file), png)?;

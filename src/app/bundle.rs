@@ -13,17 +13,17 @@ use super::{
     done::way_to_commit,
     output,
     session::Session,
-    verdict::{Reportable, VerdictReply},
+    verdict::{FindingReply, Reportable, VerdictReply},
 };
 use crate::{
     change::{self, Assessed},
     evidence::{
         PublicKey,
-        bundle::{self, Origin, Packing},
+        bundle::{self, CheckSubject, Origin, Packing},
         stored::StoredFinding,
     },
-    model::{CONFIG_FILE, CommitId, ContentHash, ErrorCode, Finding, KeyId, Result, Verdict, text},
-    project::{Project, Selection},
+    model::{CONFIG_FILE, CommitId, ContentHash, ErrorCode, KeyId, Result, Verdict, text},
+    project::{Project, SelectedCheck, Selection},
     rules::assess::assess,
     sys::fs,
     worktree::{self, Tree},
@@ -74,16 +74,26 @@ pub fn export(session: &Session, path: &Path) -> Result<ExportReply> {
         );
     }
     let (tree, all) = (Tree::of(worktree, &head)?, Selection::default().checks(project)?);
-    let checks =
-        all.iter().map(|it| (it.name, snapshot.content_in(&it.scope), tree.digest(&it.scope)));
-    let committed = tree.digest(&worktree.scope(&[])?);
-    let finding =
-        |it: &Finding| StoredFinding { id: it.id(), message: session.wording.finding(it) };
+    let subject = |it: &SelectedCheck| {
+        Ok(CheckSubject {
+            name: it.name.to_owned(),
+            content: it.content(&snapshot, &mut ledger)?,
+            committed: tree.digest(&it.scope),
+            own: Some(tree.own_digest(&it.scope)),
+        })
+    };
+    let checks = all.iter().map(subject).collect::<Result<_>>()?;
+    let committed = tree.digest(&worktree.everything());
+    let VerdictReply { findings, review, .. } = VerdictReply::new(session, assessment.clone());
     let packing = Packing {
-        checks: checks.collect(),
+        checks,
         origin: Origin { commit: head.clone(), committed, tree: tree.id },
         assessment: &assessment,
-        findings: assessment.findings.iter().map(finding).collect(),
+        findings: findings
+            .into_iter()
+            .map(|FindingReply { id, message }| StoredFinding { id, message })
+            .collect(),
+        review,
         config_blob: &worktree
             .repository
             .files_in(&head, &[CONFIG_FILE])?
@@ -131,6 +141,7 @@ pub fn verify(session: &Session, request: BundleVerifyRequest) -> Result<Reporta
         reply: VerdictReply::new(session, assessment),
         refusal: None,
         root: project.root,
+        worktree: project.worktree,
         bundled_pictures,
     })
 }

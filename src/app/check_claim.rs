@@ -40,7 +40,7 @@ impl CheckClaimReply {
 pub fn check_claim(session: &Session, message: &str) -> Result<CheckClaimReply> {
     let project = session.project()?;
     let assessment = change::status(&project, &Selection::default())?.assessment;
-    let checked = check_in(&project, message, &assessment);
+    let checked = check_in(session, &project, message, &assessment);
     let lacks_a_run = |claim: &CheckedClaim| {
         claim.result == ClaimResult::Unsupported && !matches!(claim.evidence, Evidence::NoCheck)
     };
@@ -60,11 +60,17 @@ pub fn check_claim(session: &Session, message: &str) -> Result<CheckClaimReply> 
 /// Checks a message, and asks git about any hash in it that is not HEAD. It is masked first, since
 /// cutting a claim short could split a secret.
 pub(super) fn check_in(
+    session: &Session,
     project: &Project,
     message: &str,
     assessment: &Assessment,
 ) -> Vec<CheckedClaim> {
-    claims::check(&project.redactor.text(message), assessment, |hashes: &BTreeSet<String>| {
+    // A quoted review speaks of red tests on other content, and claims nothing about this one.
+    let asides = session.wording.asides(assessment);
+    let message = asides
+        .iter()
+        .fold(project.redactor.text(message), |message, line| message.replace(line, ""));
+    claims::check(&message, assessment, |hashes: &BTreeSet<String>| {
         let hashes = Vec::from_iter(hashes.iter().map(String::as_str));
         let known = project.worktree.repository.in_history(&hashes).ok()?;
         let existing = hashes.iter().zip(known).filter(|(_, known)| known.is_some());

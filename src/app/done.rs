@@ -4,24 +4,24 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
+    done_record::{describe, write_once},
+    known_failures::{RunCounts, known_failures},
     session::Session,
     verdict::{FindingReply, VerdictReply},
 };
 use crate::{
     change::{self, Assessed},
-    evidence::{
-        self,
-        done::{self, DoneCheck, DoneRecord},
-    },
+    evidence::done::DoneRecord,
     model::{
-        Action, Assessment, CheckReport, CommitId, Error, ErrorCode, FindingId, Next, Result,
-        Status, Waiver, text,
+        Action, Assessment, CommitId, Error, ErrorCode, FindingId, Next, Notice, Result, Waiver,
+        text,
     },
     project::{Project, Selection},
     rules::{
         assess::{Facts, assess},
         done::{DoneRefusal, admit},
     },
+    setup::ignored_records,
     sys::sandbox::{self, Sandbox},
     worktree::{self, Snapshot},
 };
@@ -52,6 +52,8 @@ pub struct DoneReply {
     /// A refusal has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub record: Option<RecordRef>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -85,9 +87,17 @@ pub fn sign(
     subject: &DoneSubject,
     terms: &DoneTerms,
 ) -> Result<(DoneReply, Result<DoneRecord>)> {
-    let selection =
-        Selection { only: vec![], stable: subject.stable_passes, base: terms.base.clone() };
-    let assessed = change::status(project, &selection)?;
+    let selection = Selection {
+        stable: subject.stable_passes,
+        base: terms.base.clone(),
+        ..Selection::default()
+    };
+    let mut assessed = change::status(project, &selection)?;
+    keep_earlier_notices(&mut assessed, subject);
+    let is_found = |id: &&String| assessed.facts.findings.iter().any(|it| *it.id() == **id);
+    let unused = terms.waive.iter().filter(|id| !is_found(id));
+    let mut warnings: Vec<String> =
+        unused.map(|id| format!("--waive {id} matches no finding, so it waives nothing")).collect();
     let mut verdict = VerdictReply::new(session, assessed.assessment.clone());
     // A plain `verify` stops at the project's number, and would not meet the contract's.
     if let (Some(passes), Action::Verify) = (subject.stable_passes, verdict.next.action) {
@@ -106,7 +116,7 @@ pub fn sign(
                 refuse(session, refusal, subject, terms, way, &mut verdict)
             })?;
         let waiver = |found: &FindingReply| {
-            let reason = project.redactor.text(terms.reason_for(&found.id)?);
+            let reason = project.full_redactor().text(terms.reason_for(&found.id)?);
             Some(Waiver { id: found.id.clone(), message: found.message.clone(), reason })
         };
         let granted: Vec<Waiver> = verdict.findings.iter().filter_map(waiver).collect();
@@ -116,13 +126,41 @@ pub fn sign(
             session,
             assess(Facts { findings: vec![], waivers, ..assessed.facts.clone() }),
         );
-        write_once(project, describe(project, &assessed, subject, commit, granted, &verdict.claim))
+        write_once(
+            project,
+            describe(
+                project,
+                &assessed,
+                (subject.task, subject.feature),
+                commit,
+                granted,
+                &verdict,
+            )?,
+        )
     });
+    verdict.known_failures = known_failures(project, &verdict.assessment, &RunCounts::default());
+    let ignored = signed.as_ref().ok().and_then(|_| ignored_records::find(&project.root));
+    warnings.extend(ignored.map(|(cause, hint)| format!("{cause}; {hint}")));
+    verdict.is_refused = signed.is_err();
     let record = signed.as_ref().ok().map(|record| {
         let DoneRecord { task, feature, commit, .. } = record.clone();
         RecordRef { task, feature, commit, path: record.path() }
     });
-    Ok((DoneReply { verdict, record }, signed))
+    Ok((DoneReply { verdict, record, warnings }, signed))
+}
+
+/// A task that is signed again, as after a merge, still has the notices of its first record.
+fn keep_earlier_notices(assessed: &mut Assessed, subject: &DoneSubject) {
+    let is_own =
+        |it: &&DoneRecord| it.task == subject.task && it.feature.as_deref() == subject.feature;
+    let earlier = assessed.base_records.iter().filter(is_own).filter_map(|it| it.review.as_ref());
+    let notices = &mut assessed.facts.review.notices;
+    for notice in earlier.take(1).flat_map(|review| &review.notices) {
+        if notices.iter().all(|it| it.id() != notice.id) {
+            notices.push(Notice::Stored(notice.clone()));
+        }
+    }
+    assessed.assessment.review = assessed.facts.review.clone();
 }
 
 fn require_task_name(task: &str) -> Result<()> {
@@ -159,8 +197,10 @@ fn refuse(
         }
         DoneRefusal::NotVerified => {
             let message = format!("the verdict is {verdict}, and only stable work is done");
-            ErrorCode::NotVerified
-                .error(message, format!("run: {}", text::command_line(&reply.next.argv)))
+            let step =
+                if reply.next.action == Action::Fix { "fix the cause, then run" } else { "run" };
+            let hint = format!("{step}: {}", text::command_line(&reply.next.argv));
+            ErrorCode::NotVerified.error(message, hint)
         }
         DoneRefusal::Uncommitted(commit, paths) => {
             let (commit, named) = (text::abbreviate(&commit, 7), text::join_truncated(&paths, 10));
@@ -172,11 +212,27 @@ fn refuse(
             let hint = if *dirty { &hint } else { "HEAD holds it, so leave out --sha" };
             ErrorCode::Uncommitted.error(message, hint)
         }
+        DoneRefusal::Unproved => {
+            let lacking = Vec::from_iter(
+                reply
+                    .assessment
+                    .unproved
+                    .iter()
+                    .map(|(kind, gate)| format!("{kind} of \"{gate}\"")),
+            );
+            let message = format!(
+                "[proof] demands what has not run on this change: {}",
+                text::join_truncated(&lacking, 10)
+            );
+            ErrorCode::Unproved
+                .error(message, format!("run: {}", text::command_line(&reply.next.argv)))
+        }
         DoneRefusal::Weakened(open) => {
             let mut words = subject.command.to_vec();
             if terms.revision != "HEAD" {
                 words.extend(["--sha", &terms.revision]);
             }
+            words.extend(terms.base.iter().flat_map(|base| ["--base", base]));
             words.extend(reply.findings.iter().flat_map(|finding| ["--waive", &finding.id]));
             reply.next =
                 Next::run(Action::RestoreOrWaive, &[&words[..], &["--reason", "REASON"]].concat());
@@ -212,63 +268,4 @@ pub(super) fn way_to_commit(
         hint += &format!(". {name} keeps .git read-only, so git fails in here: {cure}");
     }
     (next, hint)
-}
-
-fn describe(
-    project: &Project,
-    assessed: &Assessed,
-    subject: &DoneSubject,
-    commit: CommitId,
-    waivers: Vec<Waiver>,
-    claim: &str,
-) -> DoneRecord {
-    let reports = &assessed.assessment.checks;
-    let check = |CheckReport { name, latest, streak, .. }: &CheckReport| {
-        let passing = assessed.passing.iter().find(|it| it.run.start.check.name == *name);
-        let skipped = passing.map(|run| run.details.names.skipped.clone()).unwrap_or_default();
-        let tests = latest.tests.map(Into::into);
-        DoneCheck {
-            name: name.clone(),
-            tests,
-            skipped,
-            streak: streak.passes,
-            required: streak.required,
-        }
-    };
-    let counted = reports.iter().flat_map(|check| {
-        let passes = check.runs.iter().rev().filter(|run| run.status == Status::Pass);
-        passes.take(check.streak.required as usize)
-    });
-    DoneRecord {
-        task: subject.task.to_owned(),
-        feature: subject.feature.map(str::to_owned),
-        commit,
-        content: assessed.snapshot.content.clone(),
-        order: evidence::order_after(assessed.ledger.order()),
-        recorded: evidence::timestamp(),
-        harness: env!("CARGO_PKG_VERSION").into(),
-        policy: project.policy.clone(),
-        config_blobs: project.config_blobs.clone(),
-        checks: reports.iter().map(check).collect(),
-        waivers: waivers.into_iter().map(Into::into).collect(),
-        cites: counted.filter_map(|run| Some(run.receipt.as_ref()?.id.clone())).collect(),
-        claim: claim.to_owned(),
-    }
-}
-
-/// Asking again for the same task, commit and content gives the record that is there.
-fn write_once(project: &Project, mut record: DoneRecord) -> Result<DoneRecord> {
-    if let Some(path) = done::list(&project.root)?.first() {
-        let about = |it: &DoneRecord| {
-            (it.task.clone(), it.feature.clone(), it.commit.clone(), it.content.clone())
-        };
-        if let Ok(newest) = done::read(&project.root, path)
-            && record.waivers.is_empty()
-            && about(&newest.predicate) == about(&record)
-        {
-            return Ok(newest.predicate);
-        }
-        record.order = record.order.max(evidence::order_after(done::order_in(path).unwrap_or(0)));
-    }
-    record.write(&project.root, &project.state.keyring.signer()?).map(|()| record)
 }

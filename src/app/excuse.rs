@@ -27,16 +27,17 @@ pub fn excuse(
     ExcuseRequest { check, reason }: ExcuseRequest,
 ) -> Result<ExcuseReply> {
     let project = session.project()?;
-    let scope = project.worktree.scope(require_check(&project.config, &check)?.inputs())?;
+    let scope = project.worktree.scope(&project.config, require_check(&project.config, &check)?)?;
     let mut recorder = project.state.recorder(|| session.announce_wait())?;
-    let content = project.scan()?.content_in(&scope);
+    let content = recorder.ledger.content_of(&check, project.scan()?.content_in(&scope))?;
     if recorder.ledger.check_state(&check, &content)?.penalty() == 0 {
         let message = format!("\"{check}\" has no failure to excuse on this content");
         return Err(
             ErrorCode::NothingToExcuse.error(message, "see where it stands with: harness status")
         );
     }
-    let excuse = Excuse { check: check.clone(), content, reason: project.redactor.text(&reason) };
+    let excuse =
+        Excuse { check: check.clone(), content, reason: project.full_redactor().text(&reason) };
     let receipt = recorder.append(ReceiptEntry::Excuse(excuse))?.link.reference();
     recorder.close();
     Ok(ExcuseReply { check, receipt, next: Next::verify(Action::Verify, &[]) })

@@ -12,7 +12,10 @@ use serde::Serialize;
 
 use super::session::Session;
 use crate::{
-    evidence::receipt::{ReceiptEntry, Run},
+    evidence::{
+        Ledger,
+        receipt::{ReceiptEntry, Run},
+    },
     model::{ContentHash, ReceiptId, Result, Status},
 };
 
@@ -37,24 +40,15 @@ pub struct Flake {
 }
 
 /// A run that passed or failed, after its order and its receipt's id.
-type DecidedRun = (u64, ReceiptId, Box<Run>);
+pub(super) type DecidedRun = (u64, ReceiptId, Box<Run>);
 
 pub fn flaky(session: &Session) -> Result<FlakyReply> {
     let project = session.project()?;
     let ledger = project.state.ledger()?;
     ledger.ensure_undamaged()?;
-    let mut groups: BTreeMap<(String, ContentHash), Vec<DecidedRun>> = BTreeMap::new();
-    for stored in ledger.newest_first() {
-        let stored = stored?;
-        if let ReceiptEntry::Run(run) = stored.receipt.entry
-            && (run.status == Status::Pass || run.status.is_failure())
-        {
-            let group = groups.entry((run.start.check.name.clone(), run.start.content.clone()));
-            group.or_default().push((stored.receipt.order, stored.link.id(), run));
-        }
-    }
     let mut flakes: BTreeMap<(String, Option<String>), Flake> = BTreeMap::new();
-    for ((check, _), runs) in groups.into_iter().sorted_by_key(|(_, runs)| runs[0].0) {
+    for ((check, _), runs) in by_content(&ledger)?.into_iter().sorted_by_key(|(_, runs)| runs[0].0)
+    {
         for found in on_one_content(&project.root, &runs)? {
             let flake = flakes.entry((check.clone(), found.test.clone())).or_default();
             let (passed, failed) = (flake.passed + found.passed, flake.failed + found.failed);
@@ -70,10 +64,28 @@ pub fn flaky(session: &Session) -> Result<FlakyReply> {
     Ok(FlakyReply { flaky: flakes.into_values().sorted_by_key(|it| Reverse(it.failed)).collect() })
 }
 
+/// Groups the runs by their check and their content, newest first.
+pub(super) fn by_content(
+    ledger: &Ledger,
+) -> Result<BTreeMap<(String, ContentHash), Vec<DecidedRun>>> {
+    let mut groups: BTreeMap<_, Vec<DecidedRun>> = BTreeMap::new();
+    for stored in ledger.newest_first() {
+        let stored = stored?;
+        if let ReceiptEntry::Run(run) = stored.receipt.entry
+            && (run.status == Status::Pass || run.status.is_failure())
+        {
+            let group = groups.entry((run.start.check.name.clone(), run.start.content.clone()));
+            group.or_default().push((stored.receipt.order, stored.link.id(), run));
+        }
+    }
+    Ok(groups)
+}
+
 /// `runs` are newest first.
-fn on_one_content(root: &Path, runs: &[DecidedRun]) -> Result<Vec<Flake>> {
+pub(super) fn on_one_content(root: &Path, runs: &[DecidedRun]) -> Result<Vec<Flake>> {
     let retried = |run: &Run| run.counts().is_some_and(|tests| tests.flaky > 0);
-    if runs.iter().all(|(.., run)| run.status == Status::Pass && !retried(run)) {
+    let is_clean = |run: &Run| run.counts().is_none_or(|it| it.flaky == 0 && it.failed == 0);
+    if runs.iter().all(|(.., run)| run.status == Status::Pass && is_clean(run)) {
         return Ok(Vec::new());
     }
     let names = runs.iter().map(|(.., run)| Ok(run.details(root)?.names));
@@ -97,7 +109,9 @@ fn on_one_content(root: &Path, runs: &[DecidedRun]) -> Result<Vec<Flake>> {
                 Some(test) => {
                     names.flaky.contains(test)
                         || passed.contains(*test)
-                        || (run.status == Status::Pass && !names.skipped.contains(test))
+                        || (run.status == Status::Pass
+                            && !names.skipped.contains(test)
+                            && !names.failed.contains(test))
                 }
                 None => run.status == Status::Pass || (retried(run) && names.flaky.is_empty()),
             };

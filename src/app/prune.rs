@@ -13,6 +13,7 @@ use crate::{
     },
     model::Result,
     project::Selection,
+    worktree::Scratch,
 };
 
 pub struct PruneRequest {
@@ -36,9 +37,12 @@ pub fn prune(
     let age = older_than.map(|age| age.as_micros().try_into().unwrap_or(u64::MAX));
     let keep_from = age.map(|age| evidence::order_after(0).saturating_sub(age));
     let (snapshot, all) = (project.scan()?, Selection::default().checks(&project)?);
-    let current = all.iter().map(|selected| snapshot.content_in(&selected.scope)).collect();
+    let current = all.iter().flat_map(|selected| selected.contents(&snapshot)).collect();
     let pruned =
         prune::prune(&mut recorder, &PruneRule { current, leave_bytes: 0, keep_from, dry_run });
+    let cleared = if dry_run { Ok(0) } else { Scratch::clear_caches(&project.worktree) };
     recorder.close();
-    Ok(PruneReply { pruned: pruned?, dry_run })
+    let mut pruned = pruned?;
+    pruned.freed_bytes += cleared?;
+    Ok(PruneReply { pruned, dry_run })
 }

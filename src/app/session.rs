@@ -6,7 +6,7 @@ use crate::{
     config,
     evidence::{KeyOptions, Keyring},
     feature::StepCause,
-    model::{Assessment, Finding, IoContext, Note, Result},
+    model::{Assessment, Finding, IoContext, Note, Notice, Result},
     project::{Project, StateFolder},
     redact::Redactor,
     rules::claims::CheckedClaim,
@@ -15,13 +15,17 @@ use crate::{
 
 /// Replies and signed records quote some sentences, and `render`, which has them, lies above.
 pub trait Wording {
+    /// Gives the lines of the claim that tell of the change, and not of the checks' results.
+    fn asides(&self, assessment: &Assessment) -> Vec<String>;
     fn claim(&self, assessment: &Assessment) -> String;
     fn evidence(&self, claim: &CheckedClaim) -> String;
     fn finding(&self, finding: &Finding) -> String;
     fn note(&self, note: &Note) -> String;
+    fn notice(&self, notice: &Notice) -> String;
     fn step_cause(&self, cause: &StepCause) -> String;
 }
 
+#[derive(Clone)]
 pub struct Session {
     pub keys: KeyOptions,
     pub redactor: Redactor,

@@ -9,7 +9,7 @@ use crate::{
         bundle::{self, Bundle},
         stored::StoredFinding,
     },
-    model::{CommitId, ContentHash, Finding, KeySource, Note, Result, SignerInfo},
+    model::{CommitId, ContentHash, Finding, KeySource, Note, Notice, Result, Review, SignerInfo},
     project::{Project, Selection},
     rules::assess::{CheckFacts, EvidenceOrigin, Facts},
     worktree::Tree,
@@ -25,16 +25,19 @@ pub fn gather(
 ) -> Result<Facts> {
     let worktree = &project.worktree;
     let tree = Tree::of(worktree, &commit)?;
-    let committed = tree.digest(&worktree.scope(&[])?);
+    let committed = tree.digest(&worktree.everything());
     let (matching, others): (Vec<_>, Vec<_>) =
         bundles.iter().partition(|(_, it)| it.manifest.origin.committed == committed);
     let (mut checks, mut keys) = (Vec::new(), BTreeSet::new());
     for selected in Selection::default().checks(project)? {
         let digest = tree.digest(&selected.scope);
+        // Only a bundle of this very commit tells whether an edit to the config is a finding.
+        let own = (!matching.is_empty()).then(|| tree.own_digest(&selected.scope));
         let all =
             bundles.iter().flat_map(|(_, it)| &it.lines).filter(|it| it.check == selected.name);
-        let (current, stale): (Vec<_>, Vec<_>) = all.partition(|it| it.committed == digest);
-        let merged = bundle::merge(current, selected.stable_passes);
+        let (current, stale): (Vec<_>, Vec<_>) =
+            all.partition(|it| it.committed == digest || own.is_some() && it.own == own);
+        let merged = bundle::merge(current, &selected.rule);
         keys.extend(merged.keys);
         let (declaration, ran_on_other_content) = (selected.declaration.clone(), !stale.is_empty());
         checks.push(CheckFacts {
@@ -67,6 +70,11 @@ pub fn gather(
         head: Some(commit),
         findings: manifests().flat_map(|it| it.findings.clone()).unique().map(finding).collect(),
         waivers: manifests().flat_map(|it| it.waivers.clone()).map_into().unique().collect(),
+        review: manifests()
+            .filter_map(|it| it.review.clone())
+            .reduce(Review::join)
+            .unwrap_or_default()
+            .map_notices(Notice::Stored),
         signers: keys.into_iter().map(signer).collect(),
         checks,
         changed,

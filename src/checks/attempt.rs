@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::failure::Failure;
+use super::{failure::Failure, session::Storage};
 use crate::{
     model::{ArtifactFile, ArtifactRole, IoContext, Measurements, Result},
     redact::Redactor,
@@ -13,11 +13,13 @@ pub struct Attempt {
     pub measured: Measurements,
     /// This one also knows the secrets that the check used or was sent.
     pub redactor: Redactor,
+    /// What it ended with, if it takes part in a session.
+    pub session: Option<Storage>,
 }
 
 impl Attempt {
     pub fn new(result: Result<(), Failure>, redactor: Redactor) -> Self {
-        Self { result, measured: Measurements::default(), redactor }
+        Self { result, measured: Measurements::default(), redactor, session: None }
     }
 
     /// Writes a file, and lists it among the artifacts.

@@ -1,8 +1,8 @@
 //! What every check is given to run with.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
-use crate::{redact::Redactor, sys::process::Interrupt};
+use crate::{redact::Redactor, sys::process::Interrupt, worktree::Origin};
 
 /// Takes masked output, a line or more at a time, for `--verbose`.
 pub type Echo = Arc<dyn Fn(&str) + Send + Sync>;
@@ -10,7 +10,19 @@ pub type Echo = Arc<dyn Fn(&str) + Send + Sync>;
 #[derive(Clone)]
 pub struct Context {
     pub root: PathBuf,
+    /// In an experiment, this ties the scratch copy that holds `root` to its checkout.
+    pub copy: Option<Origin>,
+    /// The variables of `env_file` that the real environment lacks.
+    pub file_variables: Arc<BTreeMap<String, String>>,
+    /// Each is a `URL`, or `NAME=URL` for one of several servers, and stands in for that server.
+    pub server_urls: Vec<String>,
     pub redactor: Redactor,
     pub interrupt: Interrupt,
     pub echo: Option<Echo>,
+}
+
+impl Context {
+    pub fn variable(&self, name: &str) -> Option<String> {
+        self.file_variables.get(name).cloned().or_else(|| std::env::var(name).ok())
+    }
 }

@@ -16,6 +16,7 @@ pub const MAX_BODY_MIB: usize = 16;
 const PROXY_VARIABLES: [&str; 6] =
     ["ALL_PROXY", "all_proxy", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"];
 
+#[derive(Clone)]
 pub struct Outgoing {
     pub method: String,
     pub url: Url,

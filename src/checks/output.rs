@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::{
     redact::strip_escapes,
-    sys::process::{Background, Ending, Launch},
+    sys::process::{Background, Ending, Grace, Launch},
 };
 
 const KEPT_BYTES: usize = 256 * 1024;
@@ -15,9 +15,9 @@ pub struct RecentOutput(Arc<Mutex<Vec<u8>>>);
 
 impl RecentOutput {
     /// Starts a process whose output is kept here.
-    pub fn spawn(&self, launch: Launch) -> Background {
+    pub fn spawn(&self, launch: Launch, grace: Grace) -> Background {
         let sink = self.clone();
-        Background::spawn(launch, move |bytes| sink.push(bytes))
+        Background::spawn(launch, grace, move |bytes| sink.push(bytes))
     }
 
     fn push(&self, bytes: &[u8]) {

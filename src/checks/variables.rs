@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::failure::Failure;
+use super::{context::Context, failure::Failure};
 use crate::{model::Reason, redact::Redactor};
 
 /// Masking a shorter value wherever it occurs would garble the rest.
@@ -20,12 +20,16 @@ fn pattern(source: &str) -> Regex {
 }
 
 /// Fills in variables, and remembers their values so that they can be masked.
-#[derive(Default)]
 pub struct Variables {
+    context: Context,
     secrets: Vec<String>,
 }
 
 impl Variables {
+    pub fn new(context: &Context) -> Self {
+        Self { context: context.clone(), secrets: Vec::new() }
+    }
+
     /// Fills in both forms, and takes `$$` for a dollar sign.
     pub fn expand(&mut self, text: &str) -> Result<String, Failure> {
         self.replace(&ANY_FORM, text)
@@ -40,8 +44,9 @@ impl Variables {
         self.secrets.push(value.to_owned());
     }
 
-    pub fn masking(&self, redactor: &Redactor) -> Redactor {
-        redactor.with_secrets(self.secrets().cloned())
+    /// Gives the context's redactor, which now knows these values too.
+    pub fn masking(&self) -> Redactor {
+        self.context.redactor.with_secrets(self.secrets().cloned())
     }
 
     pub fn secrets(&self) -> impl Iterator<Item = &String> {
@@ -55,7 +60,7 @@ impl Variables {
                 return "$".to_owned();
             };
             // CI passes an empty value where it withholds a secret.
-            let value = std::env::var(name).unwrap_or_default();
+            let value = self.context.variable(name).unwrap_or_default();
             if value.is_empty() {
                 unset = Some(name.to_owned());
             }
@@ -65,7 +70,7 @@ impl Variables {
         let Some(name) = unset else { return Ok(expanded.into_owned()) };
         let detail = format!("the environment variable {name} is not set");
         let hint = format!(
-            "export {name} before running harness; in a step or a header, $$ is a dollar sign"
+            "export {name} before running harness, or put it in the `env_file`; in a step or a header, $$ is a dollar sign"
         );
         Err(Failure::error(Reason::Variable, detail, hint))
     }

@@ -2,7 +2,9 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use super::{feature::FeatureCommand, input, reports::ReportArgs, schema::SchemaName};
+use super::{
+    feature::FeatureCommand, input, probe::ProbeCommand, reports::ReportArgs, schema::SchemaName,
+};
 
 /// Signed evidence that a project's checks passed on exactly the content that is called done
 #[derive(clap::Parser)]
@@ -35,6 +37,11 @@ pub enum Command {
     #[command(after_help = "Examples:\n  harness verify\n  harness verify --only unit --once\n  \
         harness verify --if-stale --jobs 4\n  harness verify --base origin/main --junit junit.xml")]
     Verify(VerifyArgs),
+    /// Find out what green says about this change, by running the gates on a mix with its base
+    #[command(
+        after_help = "Examples:\n  harness prove\n  harness prove --base origin/main --markdown review.md"
+    )]
+    Prove(RunArgs),
     /// Give the verdict on the present content, running nothing
     #[command(after_help = "Examples:\n  harness status\n  harness status --only unit --json\n  \
         harness status --html report.html")]
@@ -52,6 +59,9 @@ pub enum Command {
         #[arg(long, value_name = "FILE", default_value = "-")]
         file: PathBuf,
     },
+    /// Run one page, request or command that is not in the config, for evidence that counts towards nothing
+    #[command(subcommand)]
+    Probe(Box<ProbeCommand>),
     /// Clear the penalty of a failure that was not the code's fault, on the record
     #[command(after_help = "Example:\n  harness excuse e2e --reason 'the database was down'")]
     Excuse {
@@ -60,6 +70,27 @@ pub enum Command {
         /// Why it was not the code's fault. It is signed and shown in the claim
         #[arg(long, value_parser = input::reason, allow_hyphen_values = true)]
         reason: String,
+    },
+    /// Let a gate pass over tests that fail without this change too, until a day
+    #[command(
+        after_help = "Examples:\n  harness quarantine unit tests/test_pay.py::test_rounding --reason 'red on main'\n  \
+        harness quarantine e2e 'checkout › pays' --reason 'times out now and then' --tries 10 --for 14d"
+    )]
+    Quarantine {
+        /// The gate that runs them
+        gate: String,
+        /// Each test's exact name, as `verify` prints it
+        #[arg(required = true, value_name = "TEST")]
+        tests: Vec<String>,
+        /// Why they fail. It is written into harness.toml
+        #[arg(long, value_parser = input::reason, allow_hyphen_values = true)]
+        reason: String,
+        /// How long the entries hold
+        #[arg(long = "for", value_name = "TIME", default_value = "30d", value_parser = humantime::parse_duration)]
+        span: Duration,
+        /// Run the base up to N times, to catch a test that fails now and then
+        #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=1000))]
+        tries: u32,
     },
     /// Approve the picture that a page must keep
     #[command(subcommand)]
@@ -146,6 +177,12 @@ pub struct VerifyArgs {
     #[arg(long)]
     pub if_stale: bool,
     #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(clap::Args)]
+pub struct RunArgs {
+    #[command(flatten)]
     pub selection: SelectionArgs,
     /// Start no further check after one has not passed
     #[arg(long)]
@@ -174,7 +211,7 @@ pub struct SelectionArgs {
     /// Require at least N consecutive passes, for this call
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub stable: Option<u32>,
-    /// Exit 1 if the checks demand less than in this revision, unless that is waived
+    /// Exit 1 if the checks demand less than at the merge base with REV, unless that is waived
     #[arg(long, value_name = "REV")]
     pub base: Option<String>,
 }

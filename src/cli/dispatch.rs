@@ -6,6 +6,7 @@ use super::{
     commands::*,
     exit, hook, input,
     output::{Format, Output},
+    reports::ReportArgs,
 };
 use crate::{
     app::{
@@ -16,6 +17,7 @@ use crate::{
         excuse::{self, ExcuseRequest},
         flaky, key,
         prune::{self, PruneRequest},
+        quarantine::{self, QuarantineRequest},
         receipts::{self, LogRequest},
         reply::Description,
         session::Session,
@@ -34,23 +36,14 @@ pub fn run(command: Command, session: &Session, format: Format) -> Result<Output
         Command::Doctor => Output::refusable(setup::doctor(session)?),
         Command::Install(args) => Output::of(&setup::install(session, args.into())?),
         Command::Uninstall(args) => Output::of(&setup::uninstall(session, args.into())?),
-        Command::Verify(args) => {
-            let VerifyArgs { once, if_stale, fail_fast, verbose, wait, reports, .. } = args;
-            let (selection, jobs, server_urls) =
-                (args.selection.into(), args.jobs.into(), args.server_url);
-            let options = RunOptions {
-                selection,
-                once,
-                if_stale,
-                fresh: false,
-                fail_fast,
-                jobs,
-                verbose,
-                server_urls,
-                wait,
-            };
-            let request = VerifyRequest { options, reports: reports.files() };
+        Command::Verify(VerifyArgs { once, if_stale, run }) => {
+            let (mut request, reports) = request_and_reports(run);
+            (request.options.once, request.options.if_stale) = (once, if_stale);
             reports.publish(format, || verify::verify(session, request))?
+        }
+        Command::Prove(args) => {
+            let (request, reports) = request_and_reports(args);
+            reports.publish(format, || verify::prove(session, request))?
         }
         Command::Status { selection, reports } => {
             reports.publish(format, || verify::status(session, selection.into()))?
@@ -60,8 +53,13 @@ pub fn run(command: Command, session: &Session, format: Format) -> Result<Output
             let exit = if reply.is_supported() { exit::OK } else { exit::REFUSED };
             Output { exit, ..Output::of(&reply) }
         }
+        Command::Probe(command) => command.run(session)?,
         Command::Excuse { name: check, reason } => {
             Output::of(&excuse::excuse(session, ExcuseRequest { check, reason })?)
+        }
+        Command::Quarantine { gate, tests, reason, span, tries } => {
+            let request = QuarantineRequest { gate, tests, reason, span, tries };
+            Output::of(&quarantine::quarantine(session, request)?)
         }
         Command::Baseline(BaselineCommand::Approve { name }) => {
             Output::of(&baseline::approve(session, name)?)
@@ -104,9 +102,24 @@ pub fn run(command: Command, session: &Session, format: Format) -> Result<Output
     })
 }
 
+fn request_and_reports(args: RunArgs) -> (VerifyRequest, ReportArgs) {
+    let RunArgs { fail_fast, verbose, wait, reports, server_url: server_urls, .. } = args;
+    let (selection, jobs) = (args.selection.into(), args.jobs.into());
+    let options = RunOptions {
+        selection,
+        fail_fast,
+        jobs,
+        verbose,
+        server_urls,
+        wait,
+        ..RunOptions::default()
+    };
+    (VerifyRequest { options, reports: reports.files() }, reports)
+}
+
 impl From<SelectionArgs> for Selection {
     fn from(SelectionArgs { only, stable, base }: SelectionArgs) -> Self {
-        Self { only, stable, base }
+        Self { only, stable, base, proves: false }
     }
 }
 

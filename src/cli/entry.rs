@@ -22,8 +22,9 @@ pub unsafe fn main() -> ExitCode {
     if arguments.get(1).is_some_and(|first| first == process::SUPERVISE) {
         return process::supervise(&arguments[2..]).map_or(exit::ERROR, |()| exit::OK).into();
     }
+    let is_verbose = arguments.iter().any(|word| word == "--verbose" || word == "-v");
     // SAFETY: passed on to the caller.
-    let session = session(unsafe { process::take_signing_key() });
+    let session = session(unsafe { process::take_signing_key() }, is_verbose);
     debug_log::start(&session.redactor);
     let parsed = Cli::try_parse_from(&arguments);
     let json =
@@ -40,7 +41,7 @@ pub unsafe fn main() -> ExitCode {
     ExitCode::from(if is_hook && code == exit::USAGE { exit::REFUSED } else { code })
 }
 
-fn session(signing_key: Option<String>) -> Session {
+fn session(signing_key: Option<String>, is_verbose: bool) -> Session {
     let text =
         |(name, value): (OsString, OsString)| name.into_string().ok().zip(value.into_string().ok());
     let redactor = Redactor::default().with_variables(env::vars_os().filter_map(text));
@@ -48,7 +49,7 @@ fn session(signing_key: Option<String>) -> Session {
         redactor: redactor.with_secrets(signing_key.clone()),
         keys: KeyOptions { home: home(), signing_key },
         wording: &English,
-        listener: progress::listener(),
+        listener: progress::listener(is_verbose),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Every exit code.
 
-use crate::model::{ErrorKind, Verdict};
+use crate::model::{ErrorKind, Status, Verdict};
 
 /// The verdict is `stable`, or the command did its job.
 pub const OK: u8 = 0;
@@ -26,6 +26,14 @@ pub fn of_verdict(verdict: Verdict) -> u8 {
     match verdict {
         Verdict::Stable => OK,
         Verdict::Error => ERROR,
+        _ => REFUSED,
+    }
+}
+
+pub fn of_status(status: Status) -> u8 {
+    match status {
+        Status::Pass => OK,
+        Status::Error => ERROR,
         _ => REFUSED,
     }
 }

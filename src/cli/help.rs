@@ -10,13 +10,16 @@ use crate::{app::reply::Description, model::ErrorCode};
 /// The commands, by who uses them.
 pub const GROUPS: [(&str, &str); 6] = [
     ("For whoever sets a project up", "init doctor install uninstall key schema completions"),
-    ("For developers and their agents", "verify status task-done check-claim excuse baseline"),
+    (
+        "For developers and their agents",
+        "verify prove status task-done check-claim quarantine excuse baseline",
+    ),
     ("For whoever looks into the evidence", "log show flaky audit prune"),
     (
         "For a feature's planner",
-        "new next clarify clarify-done packet replan resume report overview",
+        "new next clarify draft clarify-done packet replan resume report overview",
     ),
-    ("For a feature's evaluator, and the fix that follows", "eval judge remediate-done"),
+    ("For a feature's evaluator, and the fix that follows", "eval probe judge remediate-done"),
     ("For pipelines and agent hosts", "bundle hook"),
 ];
 

@@ -10,6 +10,7 @@ mod help;
 mod hook;
 mod input;
 mod output;
+mod probe;
 mod progress;
 mod reports;
 mod schema;

@@ -1,10 +1,10 @@
-//! Shows progress on stderr: a spinner per running check on a terminal, and a line per finished run
-//! everywhere.
+//! Shows progress on stderr. A terminal gets a spinner per running check and a line per finished
+//! run. A log gets only signs of life, since the reply tells the rest.
 
 use std::{
     collections::HashMap,
     sync::{Arc, Mutex, PoisonError},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
@@ -15,22 +15,46 @@ use crate::{
     run::{Listener, Progress},
 };
 
-pub fn listener() -> Listener {
+/// A log hears of a run once it has been silent for this long.
+const LONG: Duration = Duration::from_secs(10);
+
+pub fn listener(is_verbose: bool) -> Listener {
     let (display, spinners) = (MultiProgress::new(), Mutex::new(HashMap::new()));
+    let last_said = Mutex::new(Instant::now());
     Arc::new(move |progress| {
         let mut spinners = spinners.lock().unwrap_or_else(PoisonError::into_inner);
-        let lines = render::progress::lines(&progress);
-        if let Progress::Finished { run, .. } = progress {
-            spinners.remove(&run.start.check.name).iter().for_each(ProgressBar::finish_and_clear);
-        }
+        let mut last_said = last_said.lock().unwrap_or_else(PoisonError::into_inner);
+        let lines = render::progress::lines(&progress, is_verbose);
+        let ended = match progress {
+            Progress::Finished { run, .. } => &run.start.check.name,
+            Progress::Trying { name, .. }
+            | Progress::Tried { name, .. }
+            | Progress::Probed { name } => name,
+            _ => "",
+        };
+        spinners.remove(ended).iter().for_each(ProgressBar::finish_and_clear);
         match progress {
-            Progress::Started { .. } if display.is_hidden() => {}
-            Progress::Started { name, .. } => {
-                _ = spinners.insert(name.to_owned(), spinner(&display, text::join(&lines)))
+            Progress::Started { name, .. } | Progress::Trying { name, .. }
+                if !display.is_hidden() =>
+            {
+                spinners.insert(name.to_owned(), spinner(&display, text::join(&lines)));
             }
-            _ => display.suspend(|| print_stderr(&lines)),
+            _ if display.is_hidden() && !is_logged(&progress, is_verbose, last_said.elapsed()) => {}
+            _ => {
+                display.suspend(|| print_stderr(&lines));
+                *last_said = Instant::now();
+            }
         }
     })
+}
+
+fn is_logged(progress: &Progress, is_verbose: bool, silence: Duration) -> bool {
+    match progress {
+        Progress::Started { .. } => false,
+        Progress::Trying { usual, .. } => *usual >= LONG,
+        Progress::Finished { .. } | Progress::Tried { .. } => is_verbose || silence >= LONG,
+        _ => true,
+    }
 }
 
 fn spinner(display: &MultiProgress, message: String) -> ProgressBar {

@@ -14,10 +14,7 @@ use super::{
     output::{Format, Output, print_stderr},
 };
 use crate::{
-    app::{
-        self,
-        verdict::{Reportable, VerdictReply},
-    },
+    app::{self, verdict::Reportable},
     model::{ErrorCode, IoContext, Result},
     render::{github, html, junit, markdown, text::labelled},
     sys::fs::is_stdout,
@@ -58,9 +55,10 @@ impl ReportArgs {
             let message = format!("two outputs would go to {}", path.display());
             return Err(ErrorCode::Usage.error(message, "give each report a file of its own"));
         }
+        self.files().iter().try_for_each(|path| app::output::require_replaceable(path))?;
         let source @ Reportable { reply, refusal, root, .. } = &judge()?;
         if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
-            tell_github(reply);
+            tell_github(source);
         }
         let exit = exit::of_verdict(reply.assessment.verdict);
         let mut output = Output { exit, error: refusal.clone(), ..Output::of(reply) };
@@ -85,8 +83,8 @@ impl ReportArgs {
 }
 
 /// Nobody asked for these, so a failure to write them changes no exit code.
-fn tell_github(reply: &VerdictReply) {
-    let _ = io::stderr().write_all(github::annotations(reply).as_bytes());
+fn tell_github(source @ Reportable { reply, .. }: &Reportable) {
+    let _ = io::stderr().write_all(github::annotations(source).as_bytes());
     let Some(path) = path_in("GITHUB_STEP_SUMMARY") else { return };
     let summary = format!("\n{}", markdown::render(reply));
     let file = OpenOptions::new().create(true).append(true).open(&path);

@@ -7,8 +7,11 @@ pub enum SchemaName {
     #[value(alias = "harness.toml")]
     Config,
     Questions,
+    Answers,
+    Sources,
     Tasks,
     Rubric,
+    Judgements,
     OverviewSync,
     Replies,
 }
@@ -18,6 +21,9 @@ impl SchemaName {
         let text = match self {
             Self::Config => include_str!("../../config/schemas/harness.schema.json"),
             Self::Questions => include_str!("../../config/schemas/questions.schema.json"),
+            Self::Answers => include_str!("../../config/schemas/answers.schema.json"),
+            Self::Sources => include_str!("../../config/schemas/sources.schema.json"),
+            Self::Judgements => include_str!("../../config/schemas/judgements.schema.json"),
             Self::Tasks => include_str!("../../config/schemas/tasks.schema.json"),
             Self::Rubric => include_str!("../../config/schemas/rubric.schema.json"),
             Self::OverviewSync => include_str!("../../config/schemas/overview-sync.schema.json"),

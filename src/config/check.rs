@@ -1,5 +1,7 @@
 //! What gates, pages and requests have in common.
 
+use itertools::Itertools;
+
 use super::{gate::Gate, page::Page, request::Request, server::Server};
 use crate::model::CheckKind;
 
@@ -38,6 +40,10 @@ impl<'a> Check<'a> {
         of_any!(self, table => table.stable_passes)
     }
 
+    pub(super) fn own_max_passes(self) -> Option<u32> {
+        of_any!(self, table => table.max_passes)
+    }
+
     pub(super) fn server_name(self) -> Option<&'a str> {
         match self {
             Self::Gate(_) => None,
@@ -46,12 +52,22 @@ impl<'a> Check<'a> {
         }
     }
 
-    /// Finds the server that a page or request names, or else the only one.
+    /// Names the check whose cookies and storage this one starts with.
+    pub fn session(self) -> Option<&'a str> {
+        match self {
+            Self::Gate(_) => None,
+            Self::Page(page) => page.session.as_deref(),
+            Self::Request(request) => request.session.as_deref(),
+        }
+    }
+
+    /// Finds the server that a page or request names, or else the only one, databases aside.
     pub(super) fn server_among(self, servers: &[Server]) -> Option<&Server> {
         match (self, self.server_name(), servers) {
             (_, Some(name), _) => servers.iter().find(|server| server.name == name),
-            (Self::Page(_) | Self::Request(_), None, [only]) => Some(only),
-            _ => None,
+            (Self::Gate(_), ..) => None,
+            (.., [only]) => Some(only),
+            _ => servers.iter().filter(|server| !server.is_tcp()).exactly_one().ok(),
         }
     }
 

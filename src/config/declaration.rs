@@ -11,13 +11,29 @@ const DIGESTED: [&str; 4] = ["env", "headers", "body", "steps"];
 
 type Mask<'a> = &'a dyn Fn(&str) -> String;
 
-pub fn of(check: Check, server: Option<&Server>, default_passes: u32, mask: Mask) -> Declaration {
+/// The top-level keys that a check inherits.
+#[derive(Clone, Copy)]
+pub struct Defaults {
+    pub stable_passes: u32,
+    pub max_passes: Option<u32>,
+}
+
+pub fn of(check: Check, server: Option<&Server>, defaults: Defaults, mask: Mask) -> Declaration {
     let mut settings = settings(&check, mask);
     settings.retain(|key, _| key != "name" && key != "stable_passes");
     if let Some(server) = server {
         settings.insert("server".into(), server.name.clone().into());
     }
-    let stable_passes = check.own_stable_passes().unwrap_or(default_passes);
+    // Steps are stored as digests, and a claim must still say what was mocked.
+    if let Check::Page(page) = check
+        && page.mocks().next().is_some()
+    {
+        settings.insert("mocks".into(), page.mocks().map(mask).collect());
+    }
+    if let Some(cap) = check.own_max_passes().or(defaults.max_passes) {
+        settings.insert("max_passes".into(), cap.into());
+    }
+    let stable_passes = check.own_stable_passes().unwrap_or(defaults.stable_passes);
     Declaration { name: check.name().to_owned(), kind: check.kind(), stable_passes, settings }
 }
 

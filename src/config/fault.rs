@@ -44,3 +44,9 @@ pub fn validate_count(key: &'static str, count: u32) -> Validity {
     }
     Ok(())
 }
+
+pub fn validate_cap(max_passes: Option<u32>, stable_passes: u32) -> Validity {
+    let Some(cap) = max_passes.filter(|cap| *cap < stable_passes) else { return Ok(()) };
+    let message = format!("`max_passes` is {cap}, which is below `stable_passes`");
+    refuse("max_passes", message, format!("make it {stable_passes} or more"))
+}

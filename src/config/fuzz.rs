@@ -1,7 +1,10 @@
-//! What must hold for any bytes in `harness.toml`.
+//! What must hold for any bytes in `harness.toml` or in an env file.
 
-use super::{globs::Globs, top_level::Config};
-use crate::{model::Policy, rules::weakening};
+use super::{env_file, globs::Globs, top_level::Config};
+use crate::{
+    model::{Policy, text},
+    rules::weakening,
+};
 
 /// Panics if the reader does, if a refusal lacks its cause or its next step, or if a config that
 /// was accepted can't be used or stored.
@@ -20,4 +23,25 @@ pub fn fuzz_config(bytes: &[u8]) {
     // A done record holds the policy, and must not find the same config weaker than itself.
     let stored: Policy = serde_json::from_slice(&serde_json::to_vec(&policy).unwrap()).unwrap();
     assert!(weakening::config_findings(&stored, &policy).is_empty());
+}
+
+/// Panics if the reader does, if it blames a line that is not there, or if it gives a variable that
+/// no program could be started with.
+pub fn fuzz_env_file(bytes: &[u8]) {
+    let Ok(text) = text::decode(bytes) else { return };
+    for assignment in env_file::assignments(&text) {
+        let read = assignment.and_then(|it| Ok((it.value(&|name| Some(name.repeat(9)))?, it.name)));
+        match read {
+            Ok((value, name)) => assert!(!name.contains(['=', '\0']) && !value.contains('\0')),
+            Err(bad) => assert!((1..=text.split(['\r', '\n']).count()).contains(&bad.line)),
+        }
+    }
+}
+
+#[test]
+fn a_file_that_is_cut_off_anywhere_is_read_or_refused() {
+    let env_file = include_bytes!("../../fixtures/env/shop.txt");
+    (0..=env_file.len()).for_each(|length| fuzz_env_file(&env_file[..length]));
+    let config = include_bytes!("../../fixtures/golden/config-v1/harness.toml");
+    (0..=config.len()).for_each(|length| fuzz_config(&config[..length]));
 }

@@ -1,10 +1,14 @@
 //! `[[gate]]`.
 
+use std::path::{Path, PathBuf};
+
 use super::{
     fault::{Validity, refuse, validate_globs},
     macros::check_table,
+    quarantine,
     values::{TextMap, Texts, Timeout},
 };
+use crate::model::QuarantineEntry;
 
 check_table! {
     /// A command that must pass.
@@ -24,7 +28,7 @@ check_table! {
         /// A command that must succeed first. If it fails, the run is an `error`, not a failure.
         #[serde(default)]
         pub precondition: Texts,
-        /// Globs of files that this gate regenerates byte for byte.
+        /// Globs of files that this gate changes and puts back.
         #[serde(default)]
         pub rewrites: Texts,
         /// Accept tests that passed only on a retry.
@@ -33,8 +37,14 @@ check_table! {
         /// Globs of the JUnit files that the command writes. When set, they give the counts.
         #[serde(default)]
         pub junit: Texts,
+        /// Globs of the coverage reports that the command writes: lcov, Cobertura, JaCoCo or Go's.
+        #[serde(default)]
+        pub coverage: Texts,
         /// Fail when fewer tests run, or when the counts are unknown.
         pub min_tests: Option<u64>,
+        /// Tests whose failures are not this change's. `harness quarantine` writes an entry.
+        #[serde(default, deserialize_with = "quarantine::entries")]
+        pub quarantine: Vec<QuarantineEntry>,
     }
 }
 
@@ -43,12 +53,21 @@ impl Gate {
         self.timeout.unwrap_or(Timeout(std::time::Duration::from_secs(600)))
     }
 
-    /// Gives the `junit` globs, relative to the root.
-    pub fn report_globs(&self) -> Vec<String> {
-        self.junit.iter().flat_map(|glob| self.places_of(glob)).collect()
+    /// Gives the folder that its commands start in.
+    pub fn folder(&self, root: &Path) -> PathBuf {
+        self.cwd.as_ref().map_or(root.to_owned(), |cwd| root.join(cwd))
     }
 
-    /// People write a `junit` glob from the root or from `cwd`, so it stands for both.
+    /// Gives the `junit` and `coverage` globs, relative to the root.
+    pub fn report_globs(&self) -> Vec<String> {
+        self.junit
+            .iter()
+            .chain(self.coverage.iter())
+            .flat_map(|glob| self.places_of(glob))
+            .collect()
+    }
+
+    /// People write a report's glob from the root or from `cwd`, so it stands for both.
     pub fn places_of(&self, glob: &str) -> impl Iterator<Item = String> {
         let cwd = if glob.starts_with('/') { None } else { self.cwd.as_ref() };
         std::iter::once(glob.to_owned()).chain(cwd.map(|cwd| format!("{cwd}/{glob}")))
@@ -58,7 +77,9 @@ impl Gate {
         if self.run.is_empty() || self.run.iter().any(|command| command.trim().is_empty()) {
             return refuse("run", "`run` has no command", "give one, such as: run = \"npm test\"");
         }
+        quarantine::validate(&self.quarantine)?;
         validate_globs("junit", &self.junit)?;
+        validate_globs("coverage", &self.coverage)?;
         validate_globs("rewrites", &self.rewrites)
     }
 }

@@ -10,15 +10,18 @@ macro_rules! check_table {
         pub struct $name {
             /// Unique among all checks.
             pub name: String,
-            /// Checks that must have passed in the same invocation before this one runs.
+            /// Checks that must have passed in the same invocation, and servers that must be up.
             #[serde(default)]
             pub needs: Texts,
-            /// Globs that narrow this check's content. `harness.toml` always counts.
+            /// Globs that narrow this check's content. Its own part of `harness.toml` always counts.
             #[serde(default)]
             pub inputs: Texts,
             /// Replaces the top-level `stable_passes` for this check.
             #[schemars(range(min = 1))]
             pub stable_passes: Option<u32>,
+            /// Replaces the top-level `max_passes` for this check.
+            #[schemars(range(min = 1))]
+            pub max_passes: Option<u32>,
             $($own)*
         }
     };

@@ -1,16 +1,22 @@
 //! `harness.toml`: its typed form, where it is found, and its errors.
 
+mod address;
+mod binding;
 mod check;
 mod declaration;
+pub mod env_file;
 mod fault;
 mod feature;
-#[cfg(fuzzing)]
+#[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod gate;
 mod globs;
 mod macros;
 mod page;
 mod parse;
+mod probe;
+mod proof;
+mod quarantine;
 mod request;
 mod server;
 mod step;
@@ -21,12 +27,17 @@ mod values;
 mod viewport;
 mod web;
 
+pub use address::{is_http, parse_address, with_port};
+pub use binding::binding;
 pub use check::Check;
 pub use feature::ClarifyMode;
 pub use gate::Gate;
 pub use globs::Globs;
 pub use page::Page;
 pub use parse::{find_root, read};
+pub use probe::{Probe, describe};
+pub use proof::Proof;
+pub use quarantine::with_quarantine;
 pub use request::Request;
 pub use server::Server;
 pub use step::{Step, StepAction};

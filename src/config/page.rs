@@ -14,14 +14,16 @@ use super::{
     viewport::{Viewport, Viewports},
     web::{self, Statuses},
 };
-use crate::model::{Reason, text};
+use crate::model::{Reason, WarningId, text};
 
-const ALLOWABLE: [Reason; 9] = [
+const ALLOWABLE: [Reason; 11] = [
     Reason::HttpStatus,
     Reason::Redirected,
     Reason::NotAPage,
     Reason::ErrorPage,
     Reason::Loading,
+    Reason::Covered,
+    Reason::SignIn,
     Reason::Duplicate,
     Reason::CatchAll,
     Reason::PageError,
@@ -60,11 +62,16 @@ check_table! {
         /// What a user does before the picture is taken.
         #[serde(default)]
         pub steps: Vec<Step>,
+        /// A page or request that runs first. This one starts with the cookies and storage that it ended with.
+        pub session: Option<String>,
         /// A Playwright storage state file, relative to the root: cookies and local storage.
         pub storage_state: Option<String>,
         /// Reasons that do not refuse this page, such as `redirected`.
         #[serde(default)]
         pub allow: Texts,
+        /// Warnings that fail this page, such as `overflow`, or `"all"`.
+        #[serde(default)]
+        pub forbid: Texts,
         /// Compare each picture with the one that `harness baseline approve` stored.
         #[serde(default)]
         pub baseline: bool,
@@ -102,6 +109,22 @@ impl Page {
         self.allow.contains(&reason.borrow().to_string())
     }
 
+    pub fn forbids(&self, warning: &WarningId) -> bool {
+        self.forbid.iter().any(|word| word == "all" || *word == warning.to_string())
+    }
+
+    pub fn actions(&self) -> impl Iterator<Item = StepAction<'_>> {
+        self.steps.iter().filter_map(Step::action)
+    }
+
+    /// Lists the paths that its steps answer in place of a server.
+    pub fn mocks(&self) -> impl Iterator<Item = &str> {
+        self.actions().filter_map(|action| match action {
+            StepAction::Mock { path, .. } => Some(path),
+            _ => None,
+        })
+    }
+
     /// Says whether the config gives what tells this page from any other.
     pub fn has_expectation(&self) -> bool {
         let last = self.steps.last().and_then(Step::action);
@@ -117,6 +140,10 @@ impl Page {
         web::validate_filled("expect_text", &self.expect_text)?;
         web::validate_filled("expect_selector", &self.expect_selector)?;
         web::validate_filled("mask", &self.mask)?;
+        if self.session.is_some() && self.storage_state.is_some() {
+            let message = "`session` and `storage_state` each say what the page starts with";
+            return refuse("session", message, "remove one of them");
+        }
         if self.dark_mode && self.color_scheme == Some(ColorScheme::Light) {
             let message = "`dark_mode` contradicts `color_scheme`";
             return refuse("dark_mode", message, "remove one of them");
@@ -126,8 +153,17 @@ impl Page {
             let hint = "for one pixel in a thousand, write: baseline_tolerance = 0.001";
             return refuse("baseline_tolerance", message, hint);
         }
-        for (index, step) in self.steps.iter().enumerate() {
-            step.validate(index + 1)?;
+        let is_known = |word: &&String| {
+            *word == "all" || WarningId::ALL.iter().any(|id| id.to_string() == **word)
+        };
+        if let Some(word) = self.forbid.iter().find(|word| !is_known(word)) {
+            let hint = format!("`forbid` takes \"all\", or: {}", WarningId::ALL.iter().join(", "));
+            return refuse("forbid", format!("\"{word}\" is not a warning"), hint);
+        }
+        let mut faults =
+            (1..).zip(&self.steps).filter_map(|(number, step)| Some((number, step.fault()?)));
+        if let Some((number, (cause, hint))) = faults.next() {
+            return refuse("steps", format!("step {number} {cause}"), hint);
         }
         refuse_repeats("viewports", self.viewports.0.iter().map(|viewport| &viewport.name))?;
         refuse_repeats("steps", self.steps.iter().filter_map(|step| step.screenshot.as_ref()))

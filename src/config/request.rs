@@ -27,6 +27,8 @@ check_table! {
         /// Headers to send. `$NAME` and `${NAME}` come from the environment and are masked.
         #[serde(default)]
         pub headers: TextMap,
+        /// A page or request that runs first. This one starts with the cookies that it ended with.
+        pub session: Option<String>,
         /// Text to send, or a table to send as JSON. `${NAME}` comes from the environment.
         pub body: Option<Value>,
         /// The HTTP status, or a list of those that pass. The default is any 2xx.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{
     check::Check,
-    fault::{Fault, Validity, refuse, validate_count, validate_globs},
+    fault::{Fault, Validity, refuse, validate_cap, validate_count, validate_globs},
     server::Server,
 };
 use crate::model::text;
@@ -12,7 +12,7 @@ use crate::model::text;
 const MAX_CHECKS: usize = 1000;
 const MAX_NAME_CHARS: usize = 100;
 
-pub fn tables(checks: &[Check], servers: &[Server]) -> Validity {
+pub fn tables(checks: &[Check], servers: &[Server], default_passes: u32) -> Validity {
     if checks.is_empty() {
         let hint = "add a [[gate]] with a `name` and a `run` command";
         return refuse("gate", "it declares no checks", hint);
@@ -34,21 +34,18 @@ pub fn tables(checks: &[Check], servers: &[Server]) -> Validity {
     for (position, &check) in checks.iter().enumerate() {
         let validate = || {
             validate_name(check.name(), &check_names[..position])?;
-            validate_count("stable_passes", check.own_stable_passes().unwrap_or(1))?;
+            let stable_passes = check.own_stable_passes().unwrap_or(default_passes);
+            validate_count("stable_passes", stable_passes)?;
+            validate_cap(check.own_max_passes(), stable_passes)?;
             validate_globs("inputs", check.inputs())?;
             validate_references("needs", check.own_needs(), &names)?;
             match check {
-                Check::Gate(gate) if gate.needs.iter().any(|it| !check_names.contains(&&**it)) => {
-                    let rule = "servers run only for pages and requests";
-                    let message = format!("gate \"{}\" needs a server, and {rule}", gate.name);
-                    let hint = "start the server from the gate's own command";
-                    return refuse("needs", message, hint);
-                }
                 Check::Gate(gate) => return gate.validate(),
                 Check::Page(page) => page.validate()?,
                 Check::Request(request) => request.validate()?,
             }
-            validate_server_choice(check, server_names)
+            validate_session(check, checks)?;
+            validate_server_choice(check, servers)
         };
         validate().map_err(|fault| within_check(fault, checks, position))?;
     }
@@ -66,9 +63,12 @@ pub fn no_cycle(checks: &[Check], needs: Vec<Vec<&str>>) -> Validity {
     let Some((first, _)) = waiting.first() else { return Ok(()) };
     let names: Vec<&str> = waiting.iter().map(|(position, _)| checks[*position].name()).collect();
     let names = text::join_truncated(&names, 8);
-    let message = format!("`needs` has a cycle, so these could never run: {names}");
-    refuse("needs", message, "remove one of the needs in the cycle")
-        .map_err(|fault| within_check(fault, checks, *first))
+    let is_waiting = |name| waiting.iter().any(|(position, _)| checks[*position].name() == name);
+    let by_session = waiting.iter().find(|it| checks[it.0].session().is_some_and(is_waiting));
+    let (key, position) = by_session.map_or(("needs", first), |it| ("session", &it.0));
+    let message = format!("`{key}` has a cycle, so these could never run: {names}");
+    refuse(key, message, "remove one of the needs or sessions in the cycle")
+        .map_err(|fault| within_check(fault, checks, *position))
 }
 
 fn within_check(fault: Fault, checks: &[Check], position: usize) -> Fault {
@@ -100,12 +100,34 @@ fn validate_references(key: &'static str, names: &[impl AsRef<str>], known: &[&s
     refuse(key, format!("`{key}` names \"{name}\", which is not declared"), hint)
 }
 
-fn validate_server_choice(check: Check, servers: &[&str]) -> Validity {
-    let hint = match (check.server_name(), servers) {
-        (Some(name), _) => return validate_references("server", &[name], servers),
-        (None, [_]) => return Ok(()),
-        (None, []) => "add a [[server]] with a `name` and one of `run`, `static` or `url`".into(),
-        (None, [first, ..]) => format!("there are several, so name one: server = \"{first}\""),
+fn validate_session(check: Check, checks: &[Check]) -> Validity {
+    let Some(name) = check.session() else { return Ok(()) };
+    let (gates, others): (Vec<Check>, Vec<Check>) =
+        checks.iter().partition(|check| matches!(check, Check::Gate(_)));
+    if gates.iter().any(|gate| gate.name() == name) {
+        let message = format!("`session` names the gate \"{name}\", and a gate has no cookies");
+        let hint = "name the page or request that signs in; a file that a gate writes is a `storage_state`";
+        return refuse("session", message, hint);
+    }
+    validate_references("session", &[name], &Vec::from_iter(others.into_iter().map(Check::name)))
+}
+
+fn validate_server_choice(check: Check, servers: &[Server]) -> Validity {
+    let names = Vec::from_iter(servers.iter().map(|server| server.name.as_str()));
+    validate_references("server", check.server_name().as_slice(), &names)?;
+    let likeliest = servers.iter().min_by_key(|server| server.is_tcp());
+    let (lacking, hint) = match (check.server_among(servers), likeliest) {
+        (Some(server), _) if !server.has_other_protocol() => return Ok(()),
+        (Some(Server { name, .. }), _) => (
+            "server that speaks HTTP",
+            format!("give it the app's [[server]], and to that one: needs = [\"{name}\"]"),
+        ),
+        (None, None) => {
+            ("server", "add a [[server]] with a `name` and one of `run`, `static` or `url`".into())
+        }
+        (None, Some(Server { name, .. })) => {
+            ("server", format!("there are several, so name one: server = \"{name}\""))
+        }
     };
-    refuse("server", format!("{} \"{}\" has no server", check.kind(), check.name()), hint)
+    refuse("server", format!("{} \"{}\" has no {lacking}", check.kind(), check.name()), hint)
 }

@@ -20,12 +20,17 @@ pub struct Viewport {
 }
 
 impl Viewport {
-    pub(super) fn desktop() -> Self {
+    pub fn desktop() -> Self {
         let (name, width, height) = NAMED[0];
         Self { name: name.into(), width, height }
     }
 
-    fn from_text(text: &str) -> Result<Self, String> {
+    /// Gives the form that declarations store, such as `375x667`.
+    pub fn size(&self) -> String {
+        format!("{}x{}", self.width, self.height)
+    }
+
+    pub fn from_text(text: &str) -> Result<Self, String> {
         let word = text.trim().to_lowercase();
         let named = NAMED.iter().find(|named| named.0 == word).map(|named| (named.1, named.2));
         let measured = || {
@@ -68,7 +73,7 @@ impl Viewport {
 /// Only the size is stored: neither a new name nor another spelling weakens a check.
 impl Serialize for Viewport {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(&format_args!("{}x{}", self.width, self.height))
+        serializer.serialize_str(&self.size())
     }
 }
 

@@ -82,7 +82,9 @@ impl Audit {
             let Some(stored) = collect_damage(stored, &mut self.of_ledger)? else { continue };
             let sequence = stored.link.sequence;
             match stored.receipt.entry {
-                ReceiptEntry::Run(run) => {
+                ReceiptEntry::Run(run)
+                | ReceiptEntry::Experiment { run, .. }
+                | ReceiptEntry::Probe { run, .. } => {
                     if sequence > chain.head_sequence {
                         optional.extend(run.failure_entry.clone());
                     }
@@ -101,7 +103,7 @@ impl Audit {
                     }
                 }
                 ReceiptEntry::Prune(latest) => prune = latest,
-                ReceiptEntry::Excuse(_) | ReceiptEntry::Reset(_) => {}
+                ReceiptEntry::Excuse(_) | ReceiptEntry::Quarantine(_) | ReceiptEntry::Reset(_) => {}
             }
         }
         // A writer may have gone on meanwhile, and a prune is on the record before it removes anything.

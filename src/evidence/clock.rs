@@ -1,5 +1,11 @@
 //! The times in records.
 
+use crate::model::Day;
+
+pub fn today() -> Day {
+    jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date()
+}
+
 /// Gives the time as RFC 3339 in UTC, to the millisecond.
 pub fn timestamp() -> String {
     format!("{:.3}", jiff::Timestamp::now())

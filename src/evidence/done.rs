@@ -9,15 +9,20 @@ use super::{
     damage::{damage, read_named},
     envelope::{self, Predicate, SUFFIX, Signed, Subject},
     key::Signer,
+    packed_names::PackedNames,
     stored::{StoredCounts, StoredWaiver},
 };
 use crate::{
     model::{
-        BlobId, CommitId, ContentHash, DONE_DIR, EVIDENCE_DIR, Policy, ReceiptId, Result,
-        TASKS_DIR, text,
+        BlobId, CommitId, ContentHash, DONE_DIR, Digest, EVIDENCE_DIR, ErrorCode, Policy,
+        ReceiptId, Result, Review, TASKS_DIR, TestNames, text,
     },
+    rules::suite::{Suite, Suites},
     sys::fs,
 };
+
+/// A record names each skipped test, so it can be far larger than a receipt.
+const MAX_BYTES: u64 = 256 << 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct DoneRecord {
@@ -36,6 +41,14 @@ pub struct DoneRecord {
     /// The ids of the receipts behind it, whose artifacts `prune` keeps.
     pub cites: Vec<ReceiptId>,
     pub claim: String,
+    /// A digest of the commit's files, which finds them again after a squash.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<Digest>,
+    /// The version of the rules that gave the counts.
+    #[serde(default)]
+    pub counting: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub review: Option<Review>,
 }
 
 impl Predicate for DoneRecord {
@@ -47,6 +60,12 @@ pub struct DoneCheck {
     pub name: String,
     pub tests: Option<StoredCounts>,
     pub skipped: Vec<String>,
+    /// The tests that failed under a quarantine.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub quarantined: Vec<String>,
+    /// It is left out unless the runner named every pass.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub passed: Option<PackedNames>,
     pub streak: u32,
     pub required: u32,
 }
@@ -59,9 +78,33 @@ impl DoneRecord {
         format!("{folder}/{}.{}{SUFFIX}", text::file_stem(&self.task), self.order)
     }
 
+    pub fn suites(&self) -> Suites {
+        let suite = |check: &DoneCheck| {
+            let (passed, skipped) =
+                (check.passed.as_ref().and_then(PackedNames::unpack), check.skipped.clone());
+            let all_passed_named = passed.is_some();
+            let names = TestNames {
+                passed: passed.unwrap_or_default(),
+                skipped,
+                failed: check.quarantined.clone(),
+                quarantined: check.quarantined.clone(),
+                all_passed_named,
+                ..TestNames::default()
+            };
+            Some((check.name.clone(), Suite { counts: Some(check.tests.clone()?.into()), names }))
+        };
+        self.checks.iter().filter_map(suite).collect()
+    }
+
     pub fn write(&self, root: &Path, signer: &Signer) -> Result<()> {
         let subjects = vec![Subject::content(&self.content), Subject::commit(&self.commit)];
         let bytes = envelope::seal(signer, subjects, self);
+        if bytes.len() as u64 > MAX_BYTES {
+            let message =
+                format!("the done record would pass the limit of {} MiB", MAX_BYTES >> 20);
+            let hint = "it names each skipped test: leave such tests out with the runner's filter";
+            return Err(ErrorCode::Input.error(message, hint));
+        }
         fs::write_atomic_through(&root.join(EVIDENCE_DIR), &root.join(self.path()), &bytes)
     }
 }
@@ -89,9 +132,9 @@ pub fn list(root: &Path) -> Result<Vec<String>> {
     Ok(paths)
 }
 
-/// Any key's record is read: it can only make the next task's comparison stricter.
+/// Any key's record is read, since a team's records are signed by each of its members.
 pub fn read(root: &Path, path: &str) -> Result<Signed<DoneRecord>> {
-    parse(path, &read_named(root, path, envelope::MAX_BYTES)?)
+    parse(path, &read_named(root, path, MAX_BYTES)?)
 }
 
 pub fn parse(path: &str, bytes: &[u8]) -> Result<Signed<DoneRecord>> {
@@ -117,7 +160,7 @@ pub fn cited(root: &Path) -> Result<BTreeSet<ReceiptId>> {
         for name in fs::list(&folder)? {
             let path = folder.join(&name);
             if name.ends_with(SUFFIX) {
-                let bytes = fs::read_limited(&path, envelope::MAX_BYTES).unwrap_or_default();
+                let bytes = fs::read_limited(&path, MAX_BYTES).unwrap_or_default();
                 let record = envelope::peek::<Citing>(&bytes);
                 cited.extend(record.into_iter().flat_map(|record| record.cites));
             } else if !path.is_symlink() {

@@ -10,15 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     chain::Tip,
+    history::History,
     key::Signer,
-    receipt::{Link, Prune, ReceiptEntry, Reset, Run, StoredReceipt},
+    receipt::{Link, Prune, QuarantineEvidence, ReceiptEntry, Reset, Run, StoredReceipt},
 };
 use crate::{
     model::{ContentHash, Details, Digest, KeyId, paths::INDEX_DIR, text},
-    rules::{
-        history::{History, HistoryRun},
-        streak::{FlakePenalty, RunTally},
-    },
+    rules::streak::{FlakePenalty, RunTally},
     sys::fs,
 };
 
@@ -37,13 +35,17 @@ pub(super) struct IndexRecord {
     /// The newest failures and excuses, which shape the requirement long after they were recent.
     #[serde(rename = "weighty")]
     pub failures_and_excuses: Vec<Link>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub experiments: Vec<Link>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct IndexedCheck {
     pub carried: FlakePenalty,
     /// The hash of all files at its latest run on any content.
-    pub last_tree: ContentHash,
+    pub last_tree: Option<ContentHash>,
+    /// Each test has its newest evidence.
+    pub quarantines: BTreeMap<String, QuarantineEvidence>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -152,7 +154,7 @@ impl Index {
         change: impl FnOnce(&mut IndexRecord, &mut FlakePenalty),
     ) -> Result<(), ShardLost> {
         let mut carried =
-            self.summary.checks.get(check).map(|state| state.carried).unwrap_or_default();
+            self.summary.checks.get(check).map(|state| state.carried.clone()).unwrap_or_default();
         change(self.shard(content)?.entry(record_key(check, content)).or_default(), &mut carried);
         self.summary.checks.entry(check.to_owned()).or_default().carried = carried;
         self.changed_shards.insert(text::abbreviate(content, 2).to_owned());
@@ -168,16 +170,25 @@ impl Index {
         self.summary.order = self.summary.order.max(receipt.order);
         let chain = self.summary.chains.entry(link.key.clone()).or_default();
         chain.tip = Tip { sequence: link.sequence, hash: Some(link.hash.clone()) };
+        let prunable = receipt.any_run().map_or(0, Run::prunable_bytes);
+        chain.prunable_bytes = chain.prunable_bytes.saturating_add(prunable);
         match &receipt.entry {
-            ReceiptEntry::Run(run) => {
-                chain.prunable_bytes = chain.prunable_bytes.saturating_add(run.prunable_bytes());
-                self.fold_run(link, receipt.order, run, details)?;
+            ReceiptEntry::Run(run) => self.fold_run(link, receipt.order, run, details)?,
+            ReceiptEntry::Probe { .. } => {}
+            ReceiptEntry::Experiment { run, .. } => {
+                self.update(&run.start.check.name, &run.start.content, |record, _| {
+                    remember(&mut record.experiments, link, RECENT)
+                })?;
             }
             ReceiptEntry::Excuse(excuse) => {
                 self.update(&excuse.check, &excuse.content, |record, carried| {
                     record.tally.excuse(&excuse.reason, carried);
                     remember(&mut record.failures_and_excuses, link, RECENT);
                 })?
+            }
+            ReceiptEntry::Quarantine(evidence) => {
+                let check = self.summary.checks.entry(evidence.check.clone()).or_default();
+                check.quarantines.insert(evidence.test.clone(), evidence.clone());
             }
             ReceiptEntry::Prune(prune) => {
                 chain.prunable_bytes = chain.prunable_bytes.saturating_sub(prune.freed_bytes);
@@ -195,28 +206,20 @@ impl Index {
         run: &Run,
         details: &Details,
     ) -> Result<(), ShardLost> {
-        let (start, check) = (&run.start, &run.start.check);
+        let (start, check, rule) = (&run.start, &run.start.check, run.pass_rule());
         for content in run.contents() {
             self.update(&check.name, content, |record, carried| {
-                record.tally.record(run.status, check.stable_passes, carried);
-                let required = record.tally.required(check.stable_passes, *carried) as usize;
+                record.tally.record(run.status, &details.names, &rule, carried);
+                let required = record.tally.streak(&rule, carried).required as usize;
                 remember(&mut record.recent, link, required.clamp(RECENT, MAX_RECENT));
                 if run.status.is_failure() {
                     remember(&mut record.failures_and_excuses, link, RECENT);
                 }
             })?;
         }
-        self.summary.checks.entry(check.name.clone()).or_default().last_tree = start.tree.clone();
-        self.summary.history.record(&HistoryRun {
-            order,
-            branch: start.branch.as_deref(),
-            head: start.head.as_ref(),
-            config_blobs: &start.config_blobs,
-            check: &check.name,
-            status: run.status,
-            tests: run.counts(),
-            details,
-        });
+        self.summary.checks.entry(check.name.clone()).or_default().last_tree =
+            Some(start.tree.clone());
+        self.summary.history.record(link, order, run, details);
         Ok(())
     }
 }

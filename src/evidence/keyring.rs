@@ -1,7 +1,8 @@
 //! Where the signing key lives, and which other keys this machine trusts.
 
 use std::{
-    io,
+    fs::OpenOptions,
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
@@ -66,6 +67,7 @@ impl Keyring {
         }
         let (folder, source) = self.writable_folder()?;
         let path = folder.join(KEY_FILE);
+        hide_from_git(&folder)?;
         let signer = Signer::generate(source)?;
         match fs::create_private(&path, signer.pem().as_bytes()) {
             // Another process made one first.
@@ -123,6 +125,18 @@ impl Keyring {
         create_folder(root)?;
         Ok((workspace, KeySource::Workspace))
     }
+}
+
+/// The folder may lie in a work tree, as a home folder of dotfiles does.
+fn hide_from_git(folder: &Path) -> Result<()> {
+    if !folder.canonicalize().is_ok_and(|it| it.ancestors().any(|it| it.join(".git").exists())) {
+        return Ok(());
+    }
+    // In a folder of its own, the rule hides itself too, and so adds nothing to commit.
+    let rule = if fs::list(folder)?.is_empty() { "*\n" } else { &format!("\n/{KEY_FILE}\n") };
+    let path = folder.join(".gitignore");
+    let file = OpenOptions::new().create(true).append(true).open(&path);
+    file.and_then(|mut file| file.write_all(rule.as_bytes())).at("write", &path)
 }
 
 fn read_key(folder: &Path, source: KeySource) -> Result<Option<Signer>> {

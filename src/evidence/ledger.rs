@@ -9,16 +9,19 @@ use super::{
     chain::{self, Chain},
     damage::{collect_damage, damage},
     folder::WriteLock,
+    history::History,
     index::{Index, IndexRecord, ShardLost},
     key::Signer,
     keyring::Keyring,
-    receipt::{Link, Reset, RunStart, StoredReceipt},
+    receipt::{Experiment, Link, QuarantineEvidence, ReceiptEntry, Reset, RunStart, StoredReceipt},
     verified_run::VerifiedRun,
 };
 use crate::{
-    model::{ContentHash, Details, KeyId, KeySource, Result, SignerInfo, Status, Streak, text},
+    model::{
+        CheckContent, ContentHash, Details, KeyId, KeySource, Result, SignerInfo, Streak, text,
+    },
     rules::{
-        history::History,
+        pass_rule::PassRule,
         streak::{FlakePenalty, RunTally},
     },
 };
@@ -51,12 +54,12 @@ pub struct CheckState {
 }
 
 impl CheckState {
-    pub fn streak(&self, stable_passes: u32) -> Streak {
-        self.tally.streak(stable_passes, self.carried)
+    pub fn streak(&self, rule: &PassRule) -> Streak {
+        self.tally.streak(rule, &self.carried)
     }
 
     pub fn penalty(&self) -> u32 {
-        self.tally.penalty(self.carried)
+        self.tally.penalty(&self.carried)
     }
 }
 
@@ -156,6 +159,25 @@ impl Ledger {
         }
     }
 
+    /// Gives the hash under which the check ran last, so that a streak or a failure that an earlier
+    /// release recorded goes on counting.
+    pub fn content_of(&mut self, check: &str, content: CheckContent) -> Result<ContentHash> {
+        let CheckContent { own, broad } = content;
+        if own == broad {
+            return Ok(own);
+        }
+        let Some(of_broad) = self.latest_order(check, &broad)? else { return Ok(own) };
+        Ok(if self.latest_order(check, &own)? > Some(of_broad) { own } else { broad })
+    }
+
+    /// A run that was killed, or whose receipt is damaged, must not be passed over.
+    fn latest_order(&mut self, check: &str, content: &ContentHash) -> Result<Option<u64>> {
+        let state = self.check_state(check, content)?;
+        let order = |link| chain::read_linked(&self.root, link).map(|it| it.receipt.order);
+        let of_receipt = state.record.recent.last().map(|link| order(link).unwrap_or(u64::MAX));
+        Ok(state.abandoned.map(|_| u64::MAX).or(of_receipt))
+    }
+
     pub fn check_state(&mut self, check: &str, content: &ContentHash) -> Result<CheckState> {
         let record = match self.index.record(check, content) {
             Ok(record) => record,
@@ -176,13 +198,13 @@ impl Ledger {
         });
         let mut state = CheckState {
             tally: record.tally.clone(),
-            carried: indexed.map(|check| check.carried).unwrap_or_default(),
-            last_tree: indexed.map(|check| check.last_tree.clone()),
+            carried: indexed.map(|check| check.carried.clone()).unwrap_or_default(),
+            last_tree: indexed.and_then(|check| check.last_tree.clone()),
             abandoned: abandoned.map(|(_, start)| start.clone()),
             record,
         };
         if state.abandoned.is_some() {
-            state.tally.record(Status::Interrupted, 1, &mut state.carried);
+            state.tally.interrupt();
         }
         Ok(state)
     }
@@ -207,6 +229,39 @@ impl Ledger {
         Ok(runs)
     }
 
+    /// Gives a check's newest experiments on one content, oldest first, and checks them.
+    pub fn experiments(
+        &mut self,
+        check: &str,
+        content: &ContentHash,
+    ) -> Result<Vec<(Experiment, VerifiedRun)>> {
+        let mut found = Vec::new();
+        for link in self.check_state(check, content)?.record.experiments {
+            let read = chain::read_linked(&self.root, &link).and_then(|stored| {
+                let ReceiptEntry::Experiment { experiment, .. } = stored.receipt.entry.clone()
+                else {
+                    return Ok(None);
+                };
+                Ok(self
+                    .verify_run(stored, ArtifactCheck::SizeOfLarge)?
+                    .map(|run| (experiment, run)))
+            });
+            found.extend(collect_damage(read, &mut self.problems)?.flatten());
+        }
+        Ok(found)
+    }
+
+    /// Reads a run that no verdict rests on, without its log. `audit` tells of one that is damaged.
+    pub fn earlier_run(&self, link: &Link) -> Option<VerifiedRun> {
+        let run = chain::read_linked(&self.root, link).ok()?.receipt.run()?.clone();
+        Some(VerifiedRun {
+            link: link.clone(),
+            details: run.details(&self.root).ok()?,
+            run,
+            artifacts: Vec::new(),
+        })
+    }
+
     /// Gives `None` for a receipt that is not of a run.
     pub fn verify_run(
         &self,
@@ -214,7 +269,7 @@ impl Ledger {
         check: ArtifactCheck,
     ) -> Result<Option<VerifiedRun>> {
         let StoredReceipt { link, receipt } = stored;
-        let Some(run) = receipt.run().cloned() else { return Ok(None) };
+        let Some(run) = receipt.any_run().cloned() else { return Ok(None) };
         let chain = self.index.summary.chains.get(&link.key);
         let is_pruned = chain.is_some_and(|chain| chain.prune.covers(link.sequence));
         let mut artifacts = run.artifacts.clone();
@@ -258,6 +313,10 @@ impl Ledger {
 
     pub fn history(&self) -> &History {
         &self.index.summary.history
+    }
+
+    pub fn quarantine_evidence(&self, check: &str, test: &str) -> Option<&QuarantineEvidence> {
+        self.index.summary.checks.get(check)?.quarantines.get(test)
     }
 
     pub fn reset_after(&self, order: u64) -> Option<&Reset> {

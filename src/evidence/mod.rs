@@ -12,10 +12,12 @@ pub mod failure_log;
 mod folder;
 #[cfg(fuzzing)]
 pub mod fuzz;
+pub mod history;
 mod index;
 mod key;
 mod keyring;
 mod ledger;
+pub mod packed_names;
 pub mod prune;
 pub mod receipt;
 mod recorder;
@@ -24,7 +26,7 @@ pub mod stored;
 mod verified_run;
 
 pub use artifacts::ArtifactCheck;
-pub use clock::{order_after, timestamp};
+pub use clock::{order_after, timestamp, today};
 pub use damage::{collect_damage, damage};
 pub use folder::{WriteLock, create_folder};
 pub use key::PublicKey;

@@ -67,7 +67,7 @@ pub fn prune(recorder: &mut Recorder, rule: &PruneRule) -> Result<Pruned> {
         }
         prune.through = prune.through.max(sequence);
         let StoredReceipt { link, receipt } = chain.read(sequence)?;
-        let Some(run) = receipt.run() else { continue };
+        let Some(run) = receipt.any_run() else { continue };
         let files: Vec<_> = run.prunable().map(|artifact| root.join(&artifact.path)).collect();
         let is_needed = cited.contains(&link.id())
             || run.contents().any(|content| rule.current.contains(content))

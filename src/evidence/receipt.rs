@@ -11,10 +11,17 @@ use super::{
     envelope::{Predicate, SUFFIX, Subject},
     stored::StoredCounts,
 };
-use crate::model::{
-    ArtifactRole, BlobId, CommitId, ContentHash, Counts, Declaration, Details, Digest, KeyId,
-    Reason, ReceiptId, ReceiptRef, Result, Status, paths::CHAINS_DIR, text,
+use crate::{
+    model::{
+        ArtifactRole, BlobId, CommitId, ContentHash, Counts, Coverage, Day, Declaration, Delta,
+        Details, Digest, ExperimentKind, ExperimentResult, KeyId, Reason, ReceiptId, ReceiptRef,
+        Result, Status, paths::CHAINS_DIR, text,
+    },
+    rules::pass_rule::PassRule,
 };
+
+/// This rises whenever harness comes to count or name the same output otherwise.
+pub const COUNTING: u32 = 1;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Receipt {
@@ -39,7 +46,22 @@ impl Predicate for Receipt {
 #[serde(tag = "entry", rename_all = "lowercase")]
 pub enum ReceiptEntry {
     Run(Box<Run>),
+    Experiment {
+        #[serde(flatten)]
+        experiment: Experiment,
+        /// The run in the scratch copy.
+        #[serde(flatten)]
+        run: Box<Run>,
+    },
+    /// A check that was run on demand, or one that such a check needed. It counts towards nothing.
+    Probe {
+        /// What it did, in words.
+        probe: String,
+        #[serde(flatten)]
+        run: Box<Run>,
+    },
     Excuse(Excuse),
+    Quarantine(QuarantineEvidence),
     Prune(Prune),
     Reset(Reset),
 }
@@ -57,6 +79,9 @@ pub struct RunStart {
     pub head: Option<CommitId>,
     pub branch: Option<String>,
     pub dirty: bool,
+    /// How the content differs from `head`, where it does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub uncommitted: Option<Delta>,
     /// The ids that git gives `harness.toml`, which find that config again once it is committed.
     pub config_blobs: Vec<BlobId>,
     pub started: String,
@@ -75,6 +100,9 @@ pub struct Run {
     pub http_status: Option<u16>,
     pub external: Option<String>,
     pub tests: Option<StoredCounts>,
+    /// The version of the rules that gave `tests`.
+    #[serde(default)]
+    pub counting: u32,
     pub tools: BTreeMap<String, String>,
     /// The content that the run left behind, where that is not `content`.
     pub content_after: Option<ContentHash>,
@@ -84,6 +112,12 @@ pub struct Run {
 }
 
 impl Run {
+    /// Gives what its check demanded on the day that it started.
+    pub fn pass_rule(&self) -> PassRule {
+        let day = self.start.started.get(..10).and_then(|day| day.parse().ok());
+        PassRule::of(&self.start.check, day.unwrap_or(Day::MAX))
+    }
+
     /// Gives the contents that it counts for: its own, and what it left behind if it did not pass.
     /// Otherwise a flake that writes a file whenever it fails would shed each failure with that file.
     pub fn contents(&self) -> impl Iterator<Item = &ContentHash> {
@@ -104,6 +138,14 @@ impl Run {
         self.read_json(root, ArtifactRole::Tests).ok().flatten().unwrap_or_default()
     }
 
+    /// Gives `None` where the gate declares no coverage, or did not get to run.
+    pub fn coverage(&self, root: &Path) -> Option<Coverage> {
+        self.read_json(root, ArtifactRole::Coverage).unwrap_or_else(|_| {
+            let problem = "its stored coverage was pruned or changed: run the gate again";
+            Some(Coverage { problem: Some(problem.to_owned()), ..Coverage::default() })
+        })
+    }
+
     pub(super) fn prunable(&self) -> impl Iterator<Item = &Artifact> {
         self.artifacts.iter().filter(|artifact| artifact.is_prunable())
     }
@@ -122,11 +164,40 @@ impl Run {
     }
 }
 
+/// It counts towards no streak or penalty.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Experiment {
+    pub kind: ExperimentKind,
+    pub result: ExperimentResult,
+    /// Where there are several, the base is their merge.
+    pub base: Vec<CommitId>,
+    /// A digest of the files that the copy took from the base.
+    pub restored: Digest,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Excuse {
     pub check: String,
     pub content: ContentHash,
     pub reason: String,
+}
+
+/// A test was seen failing without the present change, so it may be quarantined.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct QuarantineEvidence {
+    pub check: String,
+    pub test: String,
+    /// It vouches for no entry that ends later.
+    #[schemars(with = "String")]
+    pub until: Day,
+    /// Where there are several, the base is their merge.
+    pub base: Vec<CommitId>,
+    /// A test that also passed there is flaky, which a later base is not taken to cure.
+    pub is_flaky: bool,
+    /// How many runs of the base were allowed.
+    pub tries: u32,
+    /// The receipt of the run in which it failed.
+    pub cites: ReceiptId,
 }
 
 /// The artifacts of this chain's receipts up to `through` may be gone, apart from those `kept`.
@@ -160,12 +231,22 @@ impl Receipt {
         }
     }
 
+    /// Gives the run of an experiment or a probe too. Only these three kinds have artifacts.
+    pub fn any_run(&self) -> Option<&Run> {
+        match &self.entry {
+            ReceiptEntry::Run(run)
+            | ReceiptEntry::Experiment { run, .. }
+            | ReceiptEntry::Probe { run, .. } => Some(run),
+            _ => None,
+        }
+    }
+
     /// Gives the check that it is about, if any.
     pub fn check(&self) -> Option<&str> {
         match &self.entry {
-            ReceiptEntry::Run(run) => Some(&run.start.check.name),
             ReceiptEntry::Excuse(excuse) => Some(&excuse.check),
-            ReceiptEntry::Prune(_) | ReceiptEntry::Reset(_) => None,
+            ReceiptEntry::Quarantine(evidence) => Some(&evidence.check),
+            _ => self.any_run().map(|run| run.start.check.name.as_str()),
         }
     }
 
@@ -180,9 +261,11 @@ impl Receipt {
 
     pub(super) fn subjects(&self) -> Vec<Subject> {
         let run = match &self.entry {
-            ReceiptEntry::Run(run) => run,
+            ReceiptEntry::Run(run)
+            | ReceiptEntry::Experiment { run, .. }
+            | ReceiptEntry::Probe { run, .. } => run,
             ReceiptEntry::Excuse(excuse) => return vec![Subject::content(&excuse.content)],
-            ReceiptEntry::Prune(_) | ReceiptEntry::Reset(_) => {
+            ReceiptEntry::Quarantine(_) | ReceiptEntry::Prune(_) | ReceiptEntry::Reset(_) => {
                 return vec![ledger_subject(self.previous.as_ref())];
             }
         };

@@ -11,7 +11,7 @@ use super::{
     key::Signer,
     keyring::Keyring,
     ledger::Ledger,
-    receipt::{self, Receipt, ReceiptEntry, Run, RunStart, StoredReceipt},
+    receipt::{self, COUNTING, Experiment, Receipt, ReceiptEntry, Run, RunStart, StoredReceipt},
     reset,
 };
 use crate::{
@@ -27,6 +27,17 @@ pub struct FinishedRun {
     pub observation: Observation,
     pub duration: Option<Duration>,
     pub content_after: Option<ContentHash>,
+}
+
+impl FinishedRun {
+    fn with_cause_in_details(mut self) -> Self {
+        let Observation { outcome, measured } = &mut self.observation;
+        if let Some(cause) = outcome.cause() {
+            (measured.details.detail, measured.details.hint) =
+                (Some(cause.detail.clone()), Some(cause.hint.clone()));
+        }
+        self
+    }
 }
 
 pub struct Recorder {
@@ -88,14 +99,42 @@ impl Recorder {
     }
 
     pub fn finish(&mut self, start: RunStart, finished: FinishedRun) -> Result<StoredReceipt> {
+        let (mut run, details) = self.store(start, finished.with_cause_in_details())?;
+        let (chain, _) = self.chain()?;
+        let path = receipt::path_of(&chain.key, chain.tip.sequence + 1);
+        let failure = run.status.is_failure().then(|| failure_log::of_run(&run, &details, &path));
+        run.failure_entry = failure.as_deref().map(failure_log::digest);
+        self.write(ReceiptEntry::Run(Box::new(run)), &details, failure)
+    }
+
+    /// An experiment is never marked as begun, since one that is killed must cost no streak.
+    pub fn finish_experiment(
+        &mut self,
+        experiment: Experiment,
+        start: RunStart,
+        finished: FinishedRun,
+    ) -> Result<StoredReceipt> {
+        let run = Box::new(self.store(start, finished)?.0);
+        self.append(ReceiptEntry::Experiment { experiment, run })
+    }
+
+    /// Like an experiment, a probe is never marked as begun.
+    pub fn finish_probe(
+        &mut self,
+        probe: String,
+        start: RunStart,
+        finished: FinishedRun,
+    ) -> Result<StoredReceipt> {
+        let run = Box::new(self.store(start, finished.with_cause_in_details())?.0);
+        self.append(ReceiptEntry::Probe { probe, run })
+    }
+
+    fn store(&mut self, start: RunStart, finished: FinishedRun) -> Result<(Run, Details)> {
         self.require_folder(&start.check.name)?;
         let Observation { outcome, measured } = finished.observation;
         let (status, mut details) = (outcome.status(), measured.details);
-        if let Some(cause) = outcome.cause() {
-            (details.detail, details.hint) = (Some(cause.detail.clone()), Some(cause.hint.clone()));
-        }
         let root = &self.ledger.root;
-        let mut run = Run {
+        let run = Run {
             artifacts: artifacts::store(root, &start.folder, measured.artifacts, &mut details)?,
             start,
             duration_ms: finished.duration.map(|duration| duration.as_millis() as u64),
@@ -107,13 +146,10 @@ impl Recorder {
             tests: measured.tests.map(Into::into),
             tools: measured.tools,
             content_after: finished.content_after,
+            counting: COUNTING,
             failure_entry: None,
         };
-        let (chain, _) = self.chain()?;
-        let path = receipt::path_of(&chain.key, chain.tip.sequence + 1);
-        let failure = status.is_failure().then(|| failure_log::of_run(&run, &details, &path));
-        run.failure_entry = failure.as_deref().map(failure_log::digest);
-        self.write(ReceiptEntry::Run(Box::new(run)), &details, failure)
+        Ok((run, details))
     }
 
     /// Writing on would leave the end of a chain without its start, which looks like tampering.

@@ -73,6 +73,7 @@ fn is_adverse(event: &FeatureEvent) -> bool {
     match event {
         FeatureEvent::Evaluated(evaluation) => !evaluation.passed,
         FeatureEvent::Judged(judgement) => judgement.score < 1.0,
+        FeatureEvent::Together { events, .. } => events.iter().any(is_adverse),
         _ => false,
     }
 }

@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     evidence::{envelope::Predicate, stored::StoredWaiver},
-    model::{ArtifactRole, CheckKind, CommitId, ContentHash, Digest, Reason, ReceiptId, Status},
+    model::{
+        ArtifactRole, CheckKind, CommitId, ContentHash, Digest, PageWarning, Reason, ReceiptId,
+        Status,
+    },
 };
 
 /// A question is named by its uid, and a round by the id of the event that opened it. `request` and
@@ -14,22 +17,79 @@ use crate::{
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum FeatureEvent {
-    Started { prd: Option<ImportedPrd>, request: Option<String> },
-    Asked { questions: Vec<AskedQuestion> },
-    Shown { batch: bool, questions: Vec<String> },
-    Answered { question: String, words: String, unclear: bool },
-    Resolved { question: String, fact: String },
-    Withdrawn { question: String, reason: String },
-    Covered { module: String, source: String },
-    Confirmed { words: String, summary: String },
+    Started {
+        prd: Option<ImportedPrd>,
+        request: Option<String>,
+    },
+    Asked {
+        questions: Vec<AskedQuestion>,
+    },
+    Shown {
+        batch: bool,
+        questions: Vec<String>,
+    },
+    Answered {
+        question: String,
+        words: String,
+        unclear: bool,
+    },
+    Resolved {
+        question: String,
+        fact: String,
+    },
+    Withdrawn {
+        question: String,
+        reason: String,
+    },
+    Covered {
+        module: String,
+        source: String,
+    },
+    Confirmed {
+        words: String,
+        summary: String,
+    },
     Locked(LockedContract),
     Claimed(ClaimedWork),
     RoundOpened(OpenedRound),
     Judged(Judgement),
-    Voided { round: Digest },
+    Voided {
+        round: Digest,
+    },
     Evaluated(Evaluation),
-    Replanned { reason: String, boundaries_changed: bool, prd: Option<ImportedPrd> },
-    Resumed { reason: String },
+    Replanned {
+        reason: String,
+        boundaries_changed: bool,
+        prd: Option<ImportedPrd>,
+    },
+    Resumed {
+        reason: String,
+    },
+    /// One command's answers or judgements, which happen all or none. `prune` reads `cites`.
+    Together {
+        events: Vec<FeatureEvent>,
+        cites: Vec<ReceiptId>,
+    },
+}
+
+impl FeatureEvent {
+    pub fn together(mut events: Vec<Self>) -> Self {
+        if events.len() == 1 {
+            return events.remove(0);
+        }
+        let cites = events.iter().flat_map(|event| match event {
+            Self::Judged(judgement) => judgement.cites.clone(),
+            _ => Vec::new(),
+        });
+        Self::Together { cites: cites.collect(), events }
+    }
+
+    pub fn parts(&self) -> &[Self] {
+        match self {
+            Self::Together { events, .. } => events,
+            one => std::slice::from_ref(one),
+        }
+    }
 }
 
 impl Predicate for FeatureEvent {
@@ -115,6 +175,17 @@ pub struct CitedRun {
     pub receipt: ReceiptId,
     /// These are its logs, responses and pictures, with paths from the root.
     pub artifacts: Vec<CitedArtifact>,
+    /// What it did, if it is a probe.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub probe: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<PageWarning>,
+}
+
+impl CitedRun {
+    pub fn is_of(&self, check: &str) -> bool {
+        self.probe.is_none() && self.check == check
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

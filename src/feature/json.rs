@@ -4,14 +4,32 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 
+use super::files::InputFile;
 use crate::{
     config::{UnknownName, unknown_name},
-    model::text,
+    model::{self, ErrorCode, text},
 };
+
+const MAX_ENTRIES: usize = 500;
 
 /// The error reads "line N: cause".
 pub fn parse<T: de::DeserializeOwned>(source: &str) -> Result<T, String> {
     serde_json::from_str(source).map_err(|error| explain(source, &error))
+}
+
+/// Reads a command's file, which is a list that is not empty. `schema` names its schema.
+pub fn entries<T: de::DeserializeOwned>(file: &InputFile, schema: &str) -> model::Result<Vec<T>> {
+    let refuse = |cause: String| {
+        let hint = format!("correct it; for its form, see: harness schema {schema}");
+        ErrorCode::Input.error(format!("{}, {cause}", file.path.display()), hint)
+    };
+    let entries: Vec<T> = parse(&file.text).map_err(refuse)?;
+    match entries.len() {
+        1..=MAX_ENTRIES => Ok(entries),
+        count => {
+            Err(refuse(format!("line 1: it has {count} entries, and takes 1 to {MAX_ENTRIES}")))
+        }
+    }
 }
 
 pub fn is_list(source: &str) -> bool {

@@ -15,7 +15,7 @@ mod dir;
 pub mod evaluation;
 pub mod event;
 mod files;
-mod json;
+pub mod json;
 pub mod lifecycle;
 mod log;
 mod markdown;

@@ -52,7 +52,7 @@ pub enum StepCause {
     PassesLost,
     NoPassYet,
     PassedBy(Vec<String>),
-    ItemUnjudged { judge: String, item: String },
+    ItemsUnjudged { judge: String, items: Vec<String> },
     AllJudged,
 }
 
@@ -156,10 +156,11 @@ fn evaluate_step(feature: &Feature, action: Action) -> Result<DueStep> {
         };
         return Ok((Next::run(action, &["eval", "start", name, "--by", "<by>"]), cause));
     };
-    let Some(item) = evaluation::unjudged_items(feature)?.into_iter().next() else {
+    let items = evaluation::unjudged_items(feature)?;
+    let Some(item) = items.first() else {
         return Ok((Next::run(action, &["eval", "finish", name]), StepCause::AllJudged));
     };
     let flags = ["--score", "<score>", "--cite", "<cite>", "--note", "<note>"];
-    let next = Next::run(action, &[&["judge", name, &item][..], &flags].concat());
-    Ok((next, StepCause::ItemUnjudged { judge: round.opened.judge, item }))
+    let next = Next::run(action, &[&["judge", name, item][..], &flags].concat());
+    Ok((next, StepCause::ItemsUnjudged { judge: round.opened.judge, items }))
 }

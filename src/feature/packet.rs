@@ -115,7 +115,9 @@ fn faults(feature: &Feature, evaluation: &Evaluation) -> String {
 
 fn for_evaluator(feature: &Feature) -> Result<Vec<PacketSection>> {
     let evidence = match evaluation::live_round(feature)? {
-        Some((_, evidence)) => evidence.deciding_runs().map(as_list).collect(),
+        Some((_, evidence)) => {
+            evidence.deciding_runs().chain(evidence.probes()).map(as_list).collect()
+        }
         None => format!("None yet. Open a round: {}", feature.command("eval start", "--by NAME")),
     };
     let mut sections = vec![note("This round's evidence", evidence)];

@@ -2,20 +2,26 @@
 
 use std::path::Path;
 
-use schemars::schema_for;
+use schemars::{Schema, schema_for};
 
 use super::{
-    clarify::QuestionInput,
+    clarify::{AnswerInput, QuestionInput, SourceInput},
     contract::{Rubric, Tasks},
+    evaluation::JudgeRequest,
     overview::SyncInput,
 };
 
 #[test]
 fn schemas_match_the_input_types() {
-    let mut questions = schema_for!(Vec<QuestionInput>);
-    questions.insert("title".into(), "The file of `harness clarify ask`".into());
+    let file_of = |command: &str, mut schema: Schema| {
+        schema.insert("title".into(), format!("The file of `harness {command}`").into());
+        schema
+    };
     for (name, schema) in [
-        ("questions", questions),
+        ("questions", file_of("clarify ask", schema_for!(Vec<QuestionInput>))),
+        ("answers", file_of("clarify answer", schema_for!(Vec<AnswerInput>))),
+        ("sources", file_of("clarify cover", schema_for!(Vec<SourceInput>))),
+        ("judgements", file_of("judge", schema_for!(Vec<JudgeRequest>))),
         ("tasks", schema_for!(Tasks)),
         ("rubric", schema_for!(Rubric)),
         ("overview-sync", schema_for!(SyncInput)),

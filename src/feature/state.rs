@@ -108,7 +108,9 @@ pub struct FeatureState {
 impl FeatureState {
     pub fn fold(entries: &[LoggedEvent<FeatureEvent>]) -> Self {
         let mut state = Self::default();
-        entries.iter().for_each(|entry| state.apply(entry));
+        for entry in entries {
+            entry.body.parts().iter().for_each(|event| state.apply(entry, event));
+        }
         state
     }
 
@@ -140,8 +142,8 @@ impl FeatureState {
             && self.last_failure().is_some_and(|failure| failure.content == claim.content)
     }
 
-    fn apply(&mut self, entry: &LoggedEvent<FeatureEvent>) {
-        match &entry.body {
+    fn apply(&mut self, entry: &LoggedEvent<FeatureEvent>, event: &FeatureEvent) {
+        match event {
             FeatureEvent::Started { prd, request } => {
                 self.prd = prd.clone().or(self.prd.take());
                 self.request = request.clone().or(self.request.take());
@@ -195,7 +197,7 @@ impl FeatureState {
                     self.phase = Phase::Remediate;
                 }
             }
-            _ => self.clarification.apply(&entry.body),
+            _ => self.clarification.apply(event),
         }
     }
 

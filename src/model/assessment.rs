@@ -6,8 +6,12 @@ use serde::{Deserialize, Serialize};
 use super::{
     check::{ArtifactRole, CheckKind, Counts, Reason, Status, Verdict},
     finding::{Finding, Waiver},
-    ids::{CommitId, ContentHash, Digest, FindingId, KeyId, ReceiptId},
+    ids::{CommitId, ContentHash, Digest, FindingId, KeyId, ReceiptRef},
     next::Next,
+    notice::Notice,
+    quarantine::{Day, QuarantineEntry},
+    review::{ExperimentKind, Review},
+    warning::PageWarning,
 };
 
 /// Only `rules::assess` makes one. The fields that are not serialized reach a reply as words.
@@ -33,6 +37,11 @@ pub struct Assessment {
     #[serde(skip)]
     pub against_base: Vec<FindingId>,
     #[serde(skip)]
+    pub review: Review<Notice>,
+    /// The experiments that are due and have not run, each with its gate.
+    #[serde(skip)]
+    pub unproved: Vec<(ExperimentKind, String)>,
+    #[serde(skip)]
     pub notes: Vec<Note>,
     #[serde(skip)]
     pub next: Next,
@@ -44,8 +53,11 @@ pub enum Note {
     Unsettled { remedy: String },
     ExternalPass { check: String, address: String },
     ExternalRun { check: String, address: String },
+    AbsentFiles { count: u64, first: String },
+    AbsentSubmodules(Vec<String>),
     NoLocalReference,
     NoReferenceIn { revision: String },
+    BaseUnreadable { cause: String, remedy: String },
     LedgerReset { set_aside: String },
     WorkspaceKey(KeyId),
     TrustedKey(KeyId),
@@ -67,6 +79,12 @@ pub struct CheckReport {
     pub streak: Streak,
     pub inputs: Vec<String>,
     pub allow: Vec<String>,
+    /// The addresses that a page's steps answer in place of a server.
+    pub mocks: Vec<String>,
+    /// The quarantined tests that failed in the latest run, or in a pass of the streak.
+    pub quarantined: Vec<String>,
+    #[serde(skip)]
+    pub quarantine: Vec<QuarantineEntry>,
     /// The newest runs on this content, oldest first, ending with `latest`.
     #[serde(skip)]
     pub runs: Vec<RunReport>,
@@ -84,6 +102,13 @@ pub struct Streak {
     pub carries_penalty: bool,
     /// The reason given to `harness excuse` on this content.
     pub excused: Option<String>,
+    /// Whether it has both passed and failed on one content, which is what raised `required`.
+    pub is_flaky: bool,
+    /// The first few tests whose failures raised `required`.
+    pub raised_by: Vec<String>,
+    /// Its passes no longer count, since they rested on a quarantine that ended on this day.
+    #[schemars(with = "Option<String>")]
+    pub quarantine_ended: Option<Day>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -97,18 +122,16 @@ pub struct RunReport {
     pub external: Option<String>,
     pub tests: Option<Counts>,
     pub failed_tests: Vec<String>,
+    #[serde(skip)]
+    pub quarantined: Vec<String>,
     pub excerpt: Option<String>,
+    /// The defects that were measured in a page.
+    pub warnings: Vec<PageWarning>,
     /// The time is RFC 3339, in UTC.
     pub started: Option<String>,
     pub duration_ms: Option<u64>,
     pub receipt: Option<ReceiptRef>,
     pub artifacts: Vec<ArtifactRef>,
-}
-
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct ReceiptRef {
-    pub id: ReceiptId,
-    pub path: String,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

@@ -73,6 +73,7 @@ pub enum Reason {
     Precondition,
     NoShell,
     NoCwd,
+    ForeignCode,
     Spawn,
     // With these, the answer is not the page that was asked for.
     BrowserError,
@@ -83,6 +84,8 @@ pub enum Reason {
     ErrorPage,
     Loading,
     Blank,
+    Covered,
+    SignIn,
     Duplicate,
     CatchAll,
     // With these, a page or a request is at fault.
@@ -90,6 +93,7 @@ pub enum Reason {
     BrokenResource,
     Expectation,
     Step,
+    Defect,
     VisualDiff,
     NoBaseline,
     NoResponse,
@@ -115,13 +119,25 @@ pub enum ArtifactRole {
     /// A rejected picture, which can't be cited or become a baseline.
     Diagnostic,
     Diff,
+    /// A copy of a picture in which each warning's element is outlined.
+    Marked,
+    /// A page's accessibility tree, as text.
+    Outline,
     Details,
     Tests,
+    Coverage,
     /// A later version wrote this one.
     #[serde(untagged)]
     Other(String),
 }
 derive_display_from_serialize!(ArtifactRole);
+
+impl ArtifactRole {
+    /// Whether it is for harness to read, and not for people.
+    pub fn is_internal(&self) -> bool {
+        matches!(self, Self::Details | Self::Tests | Self::Coverage)
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Counts {

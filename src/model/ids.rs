@@ -45,8 +45,21 @@ text_ids! {
     FindingId,
 }
 
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+pub struct ReceiptRef {
+    pub id: ReceiptId,
+    pub path: String,
+}
+
 impl Digest {
     pub fn of(bytes: &[u8]) -> Self {
         Self(blake3::hash(bytes).to_string())
     }
+}
+
+/// The two hashes under which a check's runs on some files may be recorded.
+pub struct CheckContent {
+    pub own: ContentHash,
+    /// This also covers all of the config and every baseline. The first release knew no other.
+    pub broad: ContentHash,
 }

@@ -4,7 +4,10 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::check::{ArtifactRole, Counts, Reason, Status};
+use super::{
+    check::{ArtifactRole, Counts, Reason, Status},
+    warning::PageWarning,
+};
 
 /// A run that has ended. It can't be made without an outcome, so no forgotten branch is a pass.
 #[derive(Clone, Debug)]
@@ -78,8 +81,10 @@ pub struct Details {
     /// The telling part of the log, about 50 lines at most, without colour codes.
     pub excerpt: Option<String>,
     pub names: TestNames,
-    /// The files behind a void run, relative to the root.
+    /// The files behind a void run, or the ignored ones that an experiment suspects, relative to the root.
     pub changed: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<PageWarning>,
 }
 
 /// Names of real tests, spelled the same whether they pass, fail or are skipped.
@@ -92,8 +97,15 @@ pub struct TestNames {
     pub failed: Vec<String>,
     pub skipped: Vec<String>,
     pub flaky: Vec<String>,
+    /// Those of `failed` that the gate's quarantine held.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub quarantined: Vec<String>,
     /// Whether `passed` names every test that passed, so that a name's absence means something.
     pub all_passed_named: bool,
+    /// The test files that a runner listed as passing, spelled as their tests' names start. If there
+    /// are any, each test that passed is in `passed`, in one of these, or in a file with a failure.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub passed_files: Vec<String>,
     /// How many of the counted failures are not tests that a green run would count: a file that
     /// did not load, a hook, a second error of one test.
     pub failures_outside_tests: u64,
@@ -101,6 +113,16 @@ pub struct TestNames {
     pub recovered: Vec<String>,
     /// The failed tests whose names the source spells out. Set when the run is recorded.
     pub failed_in_source: Vec<String>,
+    /// Each failed test has the passes that could be taken for it. Set when the run is recorded.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub passed_namesakes: BTreeMap<String, Vec<String>>,
+}
+
+impl TestNames {
+    /// Gives the failed tests that no quarantine held.
+    pub fn unexcused(&self) -> impl Iterator<Item = &String> {
+        self.failed.iter().filter(|name| !self.quarantined.contains(name))
+    }
 }
 
 /// A file that a check wrote into its artifact folder.

@@ -1,7 +1,11 @@
 //! Every place that harness keeps something, from the project's root. They are named this low
 //! because `evidence` and `worktree` need them too, and because receipts store them.
 
+use super::text;
+
 pub const CONFIG_FILE: &str = "harness.toml";
+
+pub const STATE_DIR: &str = ".harness";
 
 // These are committed.
 pub const DONE_DIR: &str = ".harness/done";
@@ -23,4 +27,31 @@ pub const WORKSPACE_KEYS_DIR: &str = ".harness/evidence/workspace";
 pub const WORKFLOW_DIR: &str = ".harness/evidence/workflow";
 pub const CACHE_DIR: &str = ".harness/evidence/cache";
 pub const PICTURES_FILE: &str = ".harness/evidence/cache/pictures";
+pub const ACCEPTED_FILE: &str = ".harness/evidence/cache/accepted";
+pub const IGNORED_FILE: &str = ".harness/evidence/cache/ignored";
+pub const EXPERIMENT_DIR: &str = ".harness/evidence/cache/experiment";
 pub const TURNS_DIR: &str = ".harness/evidence/cache/turns";
+
+/// Follows a relative path from a folder, without asking the disk. It gives `None` for a place above
+/// the one that `folder` starts from.
+pub fn joined(folder: &str, path: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(path.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            _ => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
+}
+
+/// Names the folder of a page's baselines, relative to the root. Each has the name of its artifact.
+pub fn baseline_folder(page: &str) -> String {
+    let stem = text::file_stem(page);
+    // Two names must not share a folder, also where the file system ignores case.
+    if stem.to_lowercase() == page {
+        return format!("{BASELINES_DIR}/{stem}");
+    }
+    format!("{BASELINES_DIR}/{stem}-{}", &blake3::hash(page.as_bytes()).to_hex()[..8])
+}

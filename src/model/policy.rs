@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::check::CheckKind;
+use super::{check::CheckKind, quarantine::QuarantineEntry};
 
 /// A check's or server's keys as written in the config. Unset, empty and false ones are left out,
 /// so a key added in a later version changes no stored declaration.
@@ -14,8 +14,12 @@ pub type Settings = serde_json::Map<String, Value>;
 pub struct Policy {
     pub ignore: Vec<String>,
     pub rewrites: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub env_file: Vec<String>,
     pub checks: Vec<Declaration>,
     pub servers: Vec<Settings>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proof: Option<Settings>,
 }
 
 impl Policy {
@@ -41,6 +45,11 @@ impl Declaration {
             Some(Value::Array(items)) => items.iter().filter_map(Value::as_str).collect(),
             _ => Vec::new(),
         }
+    }
+
+    pub fn quarantine(&self) -> Vec<QuarantineEntry> {
+        let entries = self.settings.get("quarantine").and_then(|it| Vec::deserialize(it).ok());
+        entries.unwrap_or_default()
     }
 
     /// What the check does, as the claim quotes it: a command, a path, or a method and a path.

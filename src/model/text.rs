@@ -2,6 +2,9 @@
 
 use std::{borrow::Cow, fmt::Display};
 
+/// This stands in the place of a secret.
+pub const MASK: &str = "[masked]";
+
 /// The text is not valid on this line.
 #[derive(Debug, thiserror::Error)]
 #[error("line {0} is not {1}")]
@@ -84,6 +87,12 @@ pub fn command_line(words: &[impl AsRef<str>]) -> String {
     words.iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
 }
 
+/// Whether the whole text has the pattern's form, in which `*` stands for any text.
+pub fn matches_wildcards(pattern: &str, text: &str) -> bool {
+    let parts = Vec::from_iter(pattern.split('*').map(regex::escape));
+    regex::Regex::new(&format!("(?s)^{}$", parts.join(".*"))).is_ok_and(|form| form.is_match(text))
+}
+
 /// The candidate that is the fewest edits away.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
@@ -108,4 +117,13 @@ pub fn longest_backticks(text: &str) -> usize {
 /// Whether this is a Chinese character or Japanese kana. Both are written without spaces.
 pub fn is_cjk(c: char) -> bool {
     matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}')
+}
+
+/// Whether the text holds the phrase, and not as a part of longer words.
+pub fn has_words(text: &str, phrase: &str) -> bool {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let is_whole = |(at, _): (usize, &str)| {
+        !text[..at].ends_with(is_word) && !text[at + phrase.len()..].starts_with(is_word)
+    };
+    !phrase.is_empty() && text.match_indices(phrase).any(is_whole)
 }

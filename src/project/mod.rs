@@ -1,9 +1,11 @@
 //! A project as every command finds it: its config, its checkout and its state folder.
 
+mod env_files;
 mod open;
 mod selection;
 mod state;
 
+pub use env_files::declared_variables;
 pub use open::Project;
 pub use selection::{SelectedCheck, Selection, require_check};
 pub use state::{LOCK_WAIT, StateFolder};

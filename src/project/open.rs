@@ -1,10 +1,13 @@
 //! Opens a project, with the config of its work tree or of a commit.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
 
-use super::state::StateFolder;
+use super::{env_files, state::StateFolder};
 use crate::{
-    config::{self, Config},
+    config::{self, Config, Probe},
     evidence::KeyOptions,
     model::{BlobId, CONFIG_FILE, CommitId, ErrorCode, Policy, Result, text},
     redact::Redactor,
@@ -21,7 +24,9 @@ pub struct Project {
     config_bytes: Vec<u8>,
     pub worktree: Worktree,
     pub state: StateFolder,
+    /// This one masks settings. It knows no env file, so no stored declaration depends on one.
     pub redactor: Redactor,
+    full_redactor: OnceLock<Redactor>,
 }
 
 impl Project {
@@ -65,15 +70,33 @@ impl Project {
         redactor: Redactor,
     ) -> Result<Self> {
         let worktree = Worktree::new(Repository::open(root)?, &config)?;
+        let redactor = redactor.with_commands(config.commands());
         Ok(Self {
             root: root.to_path_buf(),
-            policy: config.policy(&|text| redactor.text(text)),
+            policy: config.policy(&|text| redactor.setting(text)),
             config,
             config_blobs: worktree.repository.blob_ids(&bytes),
             config_bytes: bytes,
             worktree,
             state: StateFolder::new(root, keys),
             redactor,
+            full_redactor: OnceLock::new(),
+        })
+    }
+
+    /// Gives the project as it would be with this check declared, and the check's name.
+    pub fn with_probe(mut self, probe: Probe) -> Result<(Self, String)> {
+        let name = probe.join(&mut self.config)?;
+        self.redactor = self.redactor.with_commands(self.config.commands());
+        self.policy = self.config.policy(&|text| self.redactor.setting(text));
+        Ok((self, name))
+    }
+
+    /// Also knows the secrets in the project's env files, which are read on the first call.
+    pub fn full_redactor(&self) -> &Redactor {
+        self.full_redactor.get_or_init(|| {
+            let top = &self.worktree.repository.top;
+            self.redactor.with_variables(env_files::all_variables(&self.root, top, &self.config))
         })
     }
 

@@ -3,7 +3,10 @@
 use super::open::Project;
 use crate::{
     config::{Check, Config},
-    model::{Declaration, ErrorCode, Result, text},
+    evidence,
+    evidence::Ledger,
+    model::{ContentHash, Declaration, ErrorCode, Result, text},
+    rules::pass_rule::PassRule,
     worktree::{Scope, Snapshot},
 };
 
@@ -13,8 +16,10 @@ pub struct Selection {
     pub only: Vec<String>,
     /// `stable_passes` is raised to this.
     pub stable: Option<u32>,
-    /// A revision to compare the config and the done records with.
+    /// The change is also compared with its merge base with this revision.
     pub base: Option<String>,
+    /// Experiments give findings even without `[proof]`.
+    pub proves: bool,
 }
 
 pub struct SelectedCheck<'a> {
@@ -22,7 +27,7 @@ pub struct SelectedCheck<'a> {
     pub check: Check<'a>,
     pub declaration: &'a Declaration,
     pub scope: Scope,
-    pub stable_passes: u32,
+    pub rule: PassRule,
     /// A check that is not wanted runs only where another needs it.
     pub is_wanted: bool,
 }
@@ -39,12 +44,14 @@ impl Selection {
         let only: Vec<String> = self.only.iter().flat_map(split).collect();
         only.iter().try_for_each(|name| require_check(config, name).map(drop))?;
         let select = |(check, declaration): (Check<'a>, &'a Declaration)| {
+            let mut rule = PassRule::of(declaration, evidence::today());
+            rule.stable_passes = rule.stable_passes.max(self.stable.unwrap_or(0));
             Ok(SelectedCheck {
                 name: check.name(),
                 check,
                 declaration,
-                scope: worktree.scope(check.inputs())?,
-                stable_passes: declaration.stable_passes.max(self.stable.unwrap_or(0)),
+                scope: worktree.scope(config, check)?,
+                rule,
                 is_wanted: only.is_empty() || only.contains(&declaration.name),
             })
         };
@@ -63,9 +70,25 @@ pub fn require_check<'a>(config: &'a Config, name: &str) -> Result<Check<'a>> {
 }
 
 impl SelectedCheck<'_> {
-    /// Refuses a check whose evidence would not follow the code that it is about.
-    pub fn require_bound(&self, project: &Project, snapshot: &Snapshot) -> Result<()> {
-        if !snapshot.has_files_in(&self.scope) {
+    /// Gives the hash that this check's evidence on these files is recorded under.
+    pub fn content(&self, snapshot: &Snapshot, ledger: &mut Ledger) -> Result<ContentHash> {
+        ledger.content_of(self.name, snapshot.content_in(&self.scope))
+    }
+
+    /// Gives every hash that it may be recorded under.
+    pub fn contents(&self, snapshot: &Snapshot) -> [ContentHash; 2] {
+        let content = snapshot.content_in(&self.scope);
+        [content.own, content.broad]
+    }
+
+    fn waits_for_a_build(&self, config: &Config) -> bool {
+        config.needs_of(self.check).into_iter().any(|need| Some(need) != self.check.session())
+    }
+
+    /// A sparse checkout may lack the files of a check that is not asked about.
+    pub fn require_inputs(&self, snapshot: &Snapshot) -> Result<()> {
+        let absent = snapshot.absent_paths().filter(|_| !self.is_wanted);
+        if !self.scope.has_inputs_among(snapshot.paths().chain(absent)) {
             let name = self.name;
             let message = format!(
                 "the `inputs` of \"{name}\" match no file, so its evidence would never expire"
@@ -74,9 +97,14 @@ impl SelectedCheck<'_> {
                 "correct the globs, which start at the folder of harness.toml, or remove `inputs`";
             return Err(ErrorCode::Config.error(message, hint));
         }
+        Ok(())
+    }
+
+    /// Refuses a check whose evidence would not follow the code that it is about.
+    pub fn require_bound(&self, project: &Project, snapshot: &Snapshot) -> Result<()> {
         for server in project.config.servers_for(self.check) {
             if let (name, Some(folder)) = (&server.name, &server.static_folder)
-                && project.config.needs_of(self.check).is_empty()
+                && !self.waits_for_a_build(&project.config)
                 && project.worktree.leaves_out(folder, snapshot)
             {
                 let message = format!(

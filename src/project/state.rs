@@ -7,8 +7,8 @@ use std::{
 
 use crate::{
     evidence::{KeyOptions, Keyring, Ledger, Recorder, WriteLock},
-    model::Result,
-    sys::process::Interrupt,
+    model::{ErrorCode, Result},
+    sys::process::{GATE_ROOT_VARIABLE, Interrupt},
 };
 
 /// How long a writer waits for another, unless it is told otherwise.
@@ -37,6 +37,13 @@ impl StateFolder {
     ) -> Result<WriteLock> {
         let mut on_wait = Some(on_wait);
         WriteLock::acquire(&self.root, limit, || {
+            if std::env::var_os(GATE_ROOT_VARIABLE).is_some_and(|root| root == self.root) {
+                let message =
+                    "this runs inside a gate, and would wait for the harness that started it";
+                let hint =
+                    "take harness out of the gate's command, and of the scripts that it calls";
+                return Err(ErrorCode::Locked.error(message, hint));
+            }
             on_wait.take().into_iter().for_each(|announce| announce());
             interrupt.check()
         })

@@ -6,6 +6,8 @@ use super::shapes::Span;
 
 const ESCAPE: u8 = 0x1b;
 const BELL: u8 = 0x07;
+const BLOCK: usize = u64::BITS as usize;
+const SHORT: usize = 48;
 
 /// Gives the text without colours, cursor moves and hyperlinks.
 pub fn strip_escapes(text: &[u8]) -> Cow<'_, [u8]> {
@@ -37,20 +39,61 @@ impl Plain {
 }
 
 fn strip(text: &[u8], mut resumes_at: impl FnMut(usize, usize)) -> Option<Vec<u8>> {
-    let mut next = Some(memchr::memchr(ESCAPE, text)?);
-    let mut plain = Vec::with_capacity(text.len());
-    let mut copied = 0;
-    while let Some(distance) = next {
-        plain.extend_from_slice(&text[copied..copied + distance]);
-        copied += distance + sequence_length(&text[copied + distance..]);
-        resumes_at(plain.len(), copied);
-        next = memchr::memchr(ESCAPE, &text[copied..]);
+    let first = memchr::memchr(ESCAPE, text)?;
+    let mut plain = vec![0; text.len() + SHORT];
+    let (mut copied, mut length) = (0, 0);
+    // A coloured log has a sequence every few bytes, too often for a call of `memchr` each.
+    for start in (first..text.len()).step_by(BLOCK) {
+        let mut escapes = escapes_in(&text[start..]);
+        while escapes != 0 {
+            let at = start + escapes.trailing_zeros() as usize;
+            escapes &= escapes - 1;
+            copy_at_least(at - copied, &text[copied..], &mut plain[length..]);
+            length += at - copied;
+            copied = at + sequence_length(&text[at..]);
+            resumes_at(length, copied);
+        }
     }
+    plain.truncate(length);
     plain.extend_from_slice(&text[copied..]);
     Some(plain)
 }
 
+/// Gives a bit for each escape in the first block.
+fn escapes_in(text: &[u8]) -> u64 {
+    let Some(block) = text.first_chunk::<BLOCK>() else {
+        return text.iter().rev().fold(0, |found, byte| found << 1 | u64::from(*byte == ESCAPE));
+    };
+    // The compiler compares these as vectors. The product gathers each byte's lowest bit in the top one.
+    let flags = block.map(|byte| u8::from(byte == ESCAPE));
+    let gathered =
+        |word: &[u8; 8]| u64::from_le_bytes(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().rev().fold(0, |found, word| found << 8 | gathered(word))
+}
+
+/// Copying a fixed length is quicker than a short copy of unknown length.
+#[inline(always)]
+fn copy_at_least(length: usize, from: &[u8], to: &mut [u8]) {
+    let mut done = 0;
+    if let (Some(from), Some(to)) = (from.first_chunk::<SHORT>(), to.first_chunk_mut()) {
+        (*to, done) = (*from, SHORT);
+    }
+    if done < length {
+        to[done..length].copy_from_slice(&from[done..length]);
+    }
+}
+
+/// No sequence holds a second escape.
+#[inline(always)]
 fn sequence_length(text: &[u8]) -> usize {
+    match text {
+        [_, b'[', b'0'..=b'9', b'm', ..] => 4,
+        [_, b'[', b'0'..=b'9', b'0'..=b'9', b'm', ..] => 5,
+        _ => any_sequence_length(text),
+    }
+}
+
+fn any_sequence_length(text: &[u8]) -> usize {
     let up_to_final_byte = |from: usize, last_inner: u8| {
         let inner = text[from..].iter().take_while(|byte| (0x20..=last_inner).contains(*byte));
         let end = from + inner.count();

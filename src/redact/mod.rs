@@ -1,6 +1,7 @@
 //! Masks secrets before anything is stored or shown.
 
 mod ansi;
+mod arguments;
 mod forms;
 mod redactor;
 mod shapes;

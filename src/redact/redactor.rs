@@ -6,12 +6,12 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use bstr::ByteSlice;
 
 use super::{
-    ansi, forms,
+    ansi, arguments, forms,
     shapes::{self, Span},
     variables,
 };
+use crate::model::text::MASK;
 
-const MASK: &[u8] = b"[masked]";
 /// Below this length, looking for each secret in turn is cheaper than building an automaton.
 const SHORT_TEXT: usize = 1024;
 
@@ -34,6 +34,16 @@ impl Redactor {
         )
     }
 
+    /// Also masks what these commands give to flags and variables that look secret.
+    pub fn with_commands<'a>(&self, commands: impl IntoIterator<Item = &'a str>) -> Self {
+        self.with_secrets(commands.into_iter().flat_map(arguments::secrets_in))
+    }
+
+    /// Masks a text of a config, which may be a command with secrets of its own.
+    pub fn setting(&self, text: &str) -> String {
+        self.with_commands([text]).text(text)
+    }
+
     /// Also masks these values, whatever they look like.
     pub fn with_secrets(&self, values: impl IntoIterator<Item = String>) -> Self {
         let added = values.into_iter().filter(|value| !value.trim().is_empty());
@@ -42,6 +52,12 @@ impl Redactor {
             return self.clone();
         }
         Self(Arc::new(Secrets { values, ..Secrets::default() }))
+    }
+
+    /// Also masks all that the other one does.
+    pub fn joined(&self, other: &Self) -> Self {
+        let added = other.0.values.iter().filter(|value| !self.0.values.contains(value));
+        self.with_secrets(added.cloned())
     }
 
     pub fn text(&self, text: &str) -> String {
@@ -96,7 +112,7 @@ pub(super) fn write_masked(text: &[u8], spans: &[Span], masked: &mut Vec<u8>) {
     let mut copied = 0;
     for span in spans {
         masked.extend_from_slice(&text[copied..span.start]);
-        masked.extend_from_slice(MASK);
+        masked.extend_from_slice(MASK.as_bytes());
         copied = span.end;
     }
     masked.extend_from_slice(&text[copied..]);

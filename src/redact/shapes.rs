@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use bstr::ByteSlice;
+use regex::bytes::Regex;
 
 pub(super) type Span = std::ops::Range<usize>;
 
@@ -117,11 +118,22 @@ fn is_token(prefix: &str, body: &[u8]) -> bool {
     match prefix {
         "AKIA" | "ASIA" => body.len() == 16 && !body.iter().any(u8::is_ascii_lowercase),
         "eyJ" => body.iter().filter(|byte| **byte == b'.').count() >= 2,
-        // These also start names made of words, such as `sk-button-primary-outlined`.
-        "sk-" | "pypi-" => body.split(|byte| b"-_".contains(byte)).any(|word| word.len() >= 16),
         "Bearer " => body.iter().any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase()),
+        _ if is_plain_words(body) => false,
+        // These also start other names, such as `sk-button-3f9a1c-outlined`.
+        "sk-" | "pypi-" => body.split(|byte| b"-_".contains(byte)).any(|word| word.len() >= 16),
         _ => true,
     }
+}
+
+/// Tells names such as `keys_are_refused_v2` and `keysAreRefused` from random digits.
+pub(super) fn is_plain_words(text: &[u8]) -> bool {
+    static WORD: LazyLock<Regex> = LazyLock::new(|| {
+        let humps = "(?:[A-Z][a-z]{2,14}|A[nst]|By|I[fns]|No|O[fnr]|To)*";
+        let word = format!("^(?:[A-Z]?[a-z]{{1,15}}{humps}|[A-Z]{{1,15}})?[0-9]{{0,4}}$");
+        Regex::new(&word).expect("the pattern is valid")
+    });
+    text.split(|byte| b"-_./:".contains(byte)).all(|word| WORD.is_match(word))
 }
 
 /// The password of `user:password@host`, or a user that is long enough to be a token.

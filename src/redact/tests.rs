@@ -122,3 +122,41 @@ fn no_text_makes_masking_panic() {
         assert!(!redactor.text(&text).contains(SECRET));
     }
 }
+
+#[test]
+fn a_name_made_of_words_is_no_token() {
+    for name in [
+        "sk_test_keys_are_refused_in_production",
+        "sk_live_keysAreRefusedInStaging",
+        "whsec_signatures_v2_return_401",
+        "github_pat_IS_READ_FROM_THE_ENVIRONMENT",
+    ] {
+        assert_eq!(shapes(name), name);
+    }
+    for secret in [token("sk_test_"), format!("xoxb-{}-words", "1234".repeat(3))] {
+        assert_eq!(shapes(&secret), "[masked]");
+    }
+}
+
+#[test]
+fn values_of_secret_looking_flags_are_masked() {
+    let setting = |command: &str| Redactor::default().setting(command);
+    for command in [
+        "up --token ?; ls",
+        "up --api-key=?&&ls",
+        "mvn -Ddb.password=? test",
+        "PGPASSWORD=? psql",
+        "sh -c 'up --auth ? now'",
+    ] {
+        assert_eq!(setting(&command.replace('?', "a9Lit77Abc")), command.replace('?', "[masked]"));
+    }
+    assert_eq!(setting("up --password 'two $words;'"), "up --password '[masked]'");
+    for command in [
+        "up --token $DEPLOY_TOKEN --secret \"$(cat file1)\"",
+        "up --token --verbose2 --token-file token1.txt --max-tokens 1000000000",
+        "jest --pass-with-no-tests a9Lit77Abc --no-auth a9Lit77Abc",
+        "up --auth tests/test_login.py --key created_at",
+    ] {
+        assert_eq!(setting(command), command);
+    }
+}

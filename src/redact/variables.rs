@@ -71,7 +71,7 @@ fn names_a_secret(name: &str) -> bool {
 }
 
 /// Masking `true`, `postgres` or `/tmp` would make a log unreadable, and would hide nothing.
-fn is_harmless(value: &str) -> bool {
+pub(super) fn is_harmless(value: &str) -> bool {
     let all = |test: fn(&u8) -> bool| value.as_bytes().iter().all(test);
     let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start))
         // A base64 secret can start with a slash too.

@@ -1,7 +1,9 @@
 //! The claim: what an agent can quote about a verdict.
 
+use itertools::Itertools;
+
 use super::{
-    finding, summary,
+    finding, quarantine, review, summary,
     text::{Line, labelled},
 };
 use crate::{
@@ -16,30 +18,42 @@ use crate::{
 pub const PROBLEMS_NAMED: usize = 3;
 
 pub fn lines(assessment: &Assessment) -> Vec<Line> {
-    let Assessment { checks, waivers, findings, notes, .. } = assessment;
+    grounds(assessment).into_iter().chain([conclusion(assessment)]).collect()
+}
+
+/// Gives all but the last line.
+pub fn grounds(assessment: &Assessment) -> Vec<Line> {
+    let Assessment { checks, notes, .. } = assessment;
     let mut lines = Vec::new();
     if assessment.verdict != Verdict::Untrusted {
         lines.extend(checks.iter().map(check_line));
     }
     // Nothing that comes from a bundle is quoted beside one that can't be trusted.
     if assessment.next.action != Action::ReplaceBundle {
-        lines.extend(
-            waivers.iter().map(|it| labelled("waived", format!("{} ({})", it.message, it.reason))),
-        );
-        lines.extend(
-            findings
-                .iter()
-                .map(|it| labelled("weakened", format!("{} [{}]", finding::message(it), it.id()))),
-        );
+        lines.extend(asides(assessment));
         lines.extend(notes.iter().map(|it| labelled("note", note(it))));
     }
-    lines.push(conclusion(assessment));
+    lines
+}
+
+/// Gives the review, the waivers and the findings.
+pub fn asides(assessment: &Assessment) -> Vec<Line> {
+    let Assessment { waivers, findings, .. } = assessment;
+    let mut lines = review::lines(assessment);
+    lines.extend(
+        waivers.iter().map(|it| labelled("waived", format!("{} ({})", it.message, it.reason))),
+    );
+    lines.extend(
+        findings
+            .iter()
+            .map(|it| labelled("weakened", format!("{} [{}]", finding::message(it), it.id()))),
+    );
     lines
 }
 
 fn check_line(check: &CheckReport) -> Line {
-    let CheckReport { name, subject, latest: run, streak, inputs, allow, .. } = check;
-    let Streak { passes, required, failures, .. } = *streak;
+    let CheckReport { name, subject, latest: run, streak, inputs, allow, mocks, .. } = check;
+    let Streak { passes, required, .. } = *streak;
     let status = match run.status {
         Status::Pass => (check.kind == CheckKind::Page).then(|| "captured".to_owned()),
         Status::Stale => Some("not run on this content".to_owned()),
@@ -50,15 +64,17 @@ fn check_line(check: &CheckReport) -> Line {
         status.into_iter().chain(summary::measurements(run.tests, run.exit_code, run.http_status));
     let word = if verdict::is_stable(check) { "stable" } else { "streak" };
     let mut parts = vec![Vec::from_iter(facts).join(", "), format!("{word} {passes}/{required}")];
-    if failures > u32::from(run.status.is_failure()) {
-        let failures = text::plural(failures.into(), "failure");
-        parts.push(format!("failed before on this content ({failures})"));
-    } else if streak.carries_penalty {
-        parts.push(summary::CARRIES_PENALTY.to_owned());
-    }
+    parts.extend(quarantine::caveats(check));
     parts.extend(streak.excused.iter().map(|why| format!("an earlier failure is excused: {why}")));
     parts.extend(run.external.iter().map(|address| format!("external server {address}")));
-    for (lead, items) in [("inputs limited to", inputs), ("allows", allow)] {
+    let warnings = Vec::from_iter(run.warnings.iter().map(|it| it.id.to_string()).unique());
+    let lists = [
+        ("inputs limited to", inputs),
+        ("allows", allow),
+        ("mocked", mocks),
+        ("warnings:", &warnings),
+    ];
+    for (lead, items) in lists {
         parts.extend((!items.is_empty()).then(|| format!("{lead} {}", items.join(", "))));
     }
     parts.retain(|part| !part.is_empty());
@@ -71,8 +87,11 @@ pub fn note(note: &Note) -> String {
         Note::Unsettled { remedy } => format!("files kept changing between the checks: {remedy}"),
         Note::ExternalPass { check, address } => format!("a pass in the streak of {check} came from the external server {address}"),
         Note::ExternalRun { check, address } => format!("a run of {check} used the external server {address}"),
-        Note::NoLocalReference => "no baseline to compare the config with: no done record, and no run used a committed harness.toml".into(),
-        Note::NoReferenceIn { revision } => format!("no baseline in {revision}: it has no harness.toml and no done record"),
+        Note::AbsentFiles { count, first } => format!("not checked: {} that this checkout leaves out, such as {first}", text::plural(*count, "tracked file")),
+        Note::AbsentSubmodules(paths) => format!("not checked: submodules that are not checked out ({})", join_truncated(paths, 5)),
+        Note::NoLocalReference => "no baseline to compare the config with: neither the base nor a commit that ran since has a harness.toml".into(),
+        Note::NoReferenceIn { revision } => format!("no baseline in {revision}: it has no harness.toml"),
+        Note::BaseUnreadable { cause, remedy } => format!("the change was not compared with its base, as {cause}; {remedy}"),
         Note::LedgerReset { set_aside } => format!("the ledger was reset, and earlier runs are set aside in {set_aside}"),
         Note::WorkspaceKey(key) => format!("signed with the workspace key {key}, as the home folder can't be written"),
         Note::TrustedKey(key) => format!("counts receipts of the trusted key {key}"),
@@ -87,7 +106,21 @@ pub fn note(note: &Note) -> String {
 
 /// Gives the claim's last line: the verdict, its cause and the next command.
 pub fn conclusion(assessment: &Assessment) -> Line {
-    let Assessment { verdict, checks, next, .. } = assessment;
+    let (Assessment { verdict, next, .. }, standing) = (assessment, standing(assessment));
+    let step = match next.action {
+        _ if *verdict == Verdict::Stable => return standing,
+        Action::ReplaceBundle => {
+            "Fetch or export the bundle again, and give its signer's public key with --key"
+        }
+        Action::Fix => "Fix the cause, then run: ",
+        _ => "Run: ",
+    };
+    labelled(verdict, format!("{}. {step}{}", standing.text, text::command_line(&next.argv)))
+}
+
+/// Gives the verdict and its cause.
+pub fn standing(assessment: &Assessment) -> Line {
+    let Assessment { verdict, checks, .. } = assessment;
     let behind = checks.iter().filter(|check| verdict::of_report(check) == *verdict);
     let names = join_truncated(&Vec::from_iter(behind.map(|check| &check.name)), 5);
     let changed = match &assessment.changed[..] {
@@ -99,10 +132,12 @@ pub fn conclusion(assessment: &Assessment) -> Line {
         .as_ref()
         .map_or("no commit".into(), |_| format!("HEAD {}", summary::commit(assessment)));
     let place = format!("content {}, {head}", text::abbreviate(&assessment.content, 8));
+    let base =
+        review::base(&assessment.review).map(|base| format!(", base {base}")).unwrap_or_default();
     let cause = match (verdict, &assessment.scope) {
-        (Verdict::Stable, None) => return labelled("verified", place),
+        (Verdict::Stable, None) => return labelled("verified", place + &base),
         (Verdict::Stable, Some(only)) => {
-            return labelled("verified", format!("only {}; {place}", only.join(", ")));
+            return labelled("verified", format!("only {}; {place}{base}", only.join(", ")));
         }
         (Verdict::Untrusted, _) => join_truncated(&assessment.problems, PROBLEMS_NAMED),
         (Verdict::Failed, _) => format!("{names} on {place}"),
@@ -112,12 +147,5 @@ pub fn conclusion(assessment: &Assessment) -> Line {
         (Verdict::Missing, _) => format!("no trusted receipt for {names}"),
         (Verdict::Unstable, _) => format!("too few passes in a row for {names} on {place}"),
     };
-    let step = match next.action {
-        Action::ReplaceBundle => {
-            "Fetch or export the bundle again, and give its signer's public key with --key"
-        }
-        Action::Fix => "Fix the cause, then run: ",
-        _ => "Run: ",
-    };
-    labelled(verdict, format!("{cause}. {step}{}", text::command_line(&next.argv)))
+    labelled(verdict, cause)
 }

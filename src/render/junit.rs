@@ -23,7 +23,7 @@ pub fn render(reply: &VerdictReply, refusal: Option<&Error>) -> Result<String> {
     ];
     suite.add_properties(properties.iter().map(|(name, value)| (*name, value.as_str())));
     suite.add_test_cases(assessment.checks.iter().map(case));
-    let lists = summary::lists(reply);
+    let lists = [summary::decisions(reply), summary::lists(reply)].concat();
     let lists: String =
         lists.iter().map(|(title, items)| format!("\n{title}:\n{}\n", items.join("\n"))).collect();
     if assessment.verdict == Verdict::Untrusted {

@@ -43,13 +43,31 @@ pub fn outcome(run: &Run) -> String {
 }
 
 fn line(ReceiptReply { reference, signed, .. }: &ReceiptReply) -> Line {
-    let about = |content, check| format!("{}  {check}", text::abbreviate(content, 8));
+    let about = |content: &str, check: &str| format!("{}  {check}", text::abbreviate(content, 8));
     let what = match &signed.entry {
         ReceiptEntry::Run(run) => {
             format!("{}: {}", about(&run.start.content, &run.start.check.name), outcome(run))
         }
+        ReceiptEntry::Experiment { experiment, run } => {
+            format!(
+                "{}: {}: {}",
+                about(&run.start.content, &run.start.check.name),
+                experiment.kind,
+                experiment.result
+            )
+        }
+        ReceiptEntry::Probe { probe, run } => {
+            format!("{}: {}", about(&run.start.content, &format!("probe: {probe}")), outcome(run))
+        }
         ReceiptEntry::Excuse(it) => {
             format!("{}: excused: {}", about(&it.content, &it.check), it.reason)
+        }
+        ReceiptEntry::Quarantine(it) => {
+            let (check, test) = (&it.check, &it.test);
+            format!(
+                "{check}: {test} may be quarantined until {}, by receipt {}",
+                it.until, it.cites
+            )
         }
         ReceiptEntry::Prune(it) => format!("pruned {} of artifacts", HumanBytes(it.freed_bytes)),
         ReceiptEntry::Reset(it) => format!("reset: the earlier ledger is in {}", it.set_aside),
@@ -61,7 +79,7 @@ fn line(ReceiptReply { reference, signed, .. }: &ReceiptReply) -> Line {
 fn in_full(receipt: &ReceiptReply, report: Option<&RunReport>) -> Vec<Line> {
     let mut lines =
         vec![line(receipt), row("file", &receipt.reference.path), row("key", &receipt.key_id)];
-    if let Some(Run { start, external, tools, .. }) = receipt.signed.run() {
+    if let Some(Run { start, external, tools, .. }) = receipt.signed.any_run() {
         let subject = if start.check.kind == CheckKind::Gate { "run" } else { "path" };
         let head = summary::head_and_changes(start.head.as_deref(), start.dirty);
         lines.extend([row(subject, &start.check.subject()), row("content", &start.content)]);
@@ -69,11 +87,17 @@ fn in_full(receipt: &ReceiptReply, report: Option<&RunReport>) -> Vec<Line> {
         lines.extend(external.iter().map(|address| row("external", address)));
         lines.extend(tools.iter().map(|(name, version)| row("tool", &format!("{name} {version}"))));
     }
+    if let ReceiptEntry::Experiment { experiment, .. } = &receipt.signed.entry {
+        lines.extend(experiment.base.iter().map(|commit| row("base", commit)));
+    }
     if let ReceiptEntry::Reset(reset) = &receipt.signed.entry {
         lines.extend(reset.problems.iter().map(|problem| row("cause", problem)));
     }
     lines.extend(report.and_then(|report| report.detail.as_ref()).map(|it| row("cause", it)));
-    lines.extend(report.into_iter().flat_map(verdict::evidence));
+    if let Some(report) = report {
+        lines.extend(verdict::evidence(report));
+        lines.extend(report.hint.iter().map(|hint| verdict::aligned("hint", hint)));
+    }
     lines
 }
 

@@ -1,5 +1,6 @@
 //! The wording that the claim and the reports share.
 
+use super::quarantine;
 use crate::{
     app::verdict::VerdictReply,
     model::{
@@ -11,7 +12,6 @@ use crate::{
 
 /// Longer lists of tests or files end in "and N more".
 const MAX_LISTED: usize = 50;
-pub const CARRIES_PENALTY: &str = "failed before, and passed, on earlier content";
 
 /// Gives the verdict in a sentence.
 pub fn headline(assessment: &Assessment) -> String {
@@ -79,18 +79,14 @@ pub fn caveats(check: &CheckReport) -> Vec<String> {
     let listed = |lead: &str, items: &[String]| {
         (!items.is_empty()).then(|| format!("{lead} {}", text::join_truncated(items, MAX_LISTED)))
     };
-    let earlier = check.streak.failures.saturating_sub(check.latest.status.is_failure().into());
     let caveats = [
-        (earlier > 0).then(|| {
-            format!("failed {} before on this content", text::plural(earlier.into(), "time"))
-        }),
-        check.streak.carries_penalty.then(|| CARRIES_PENALTY.to_owned()),
         check.streak.excused.as_ref().map(|reason| format!("failures excused: {reason}")),
         check.latest.external.as_ref().map(|url| format!("external server {url}")),
         listed("covers only", &check.inputs),
         listed("allows", &check.allow),
+        listed("mocked", &check.mocks),
     ];
-    caveats.into_iter().flatten().collect()
+    quarantine::caveats(check).into_iter().chain(caveats.into_iter().flatten()).collect()
 }
 
 /// Gives the first of the items, then how many were left out.
@@ -127,20 +123,34 @@ pub fn signers(assessment: &Assessment) -> Vec<String> {
     assessment.signers.iter().map(|key| format!("{} ({})", key.key_id, key.source)).collect()
 }
 
-/// Gives the lists that stand beside the checks, each with its title. Empty ones are left out.
-pub fn lists(reply: &VerdictReply) -> Vec<(&'static str, Vec<String>)> {
-    let assessment = &reply.assessment;
-    let findings = reply.findings.iter().map(|found| format!("{}: {}", found.id, found.message));
+fn warnings(check: &CheckReport) -> impl Iterator<Item = String> {
+    check.latest.warnings.iter().map(|warning| format!("{}: {warning}", check.name))
+}
+
+/// Each list has its title.
+type Lists = Vec<(&'static str, Vec<String>)>;
+
+/// Gives the lists that stand beside the checks.
+pub fn lists(VerdictReply { assessment, notes, .. }: &VerdictReply) -> Lists {
+    filled(vec![
+        ("Problems with the evidence", capped(&assessment.problems)),
+        ("Warnings of pages", capped(&Vec::from_iter(assessment.checks.iter().flat_map(warnings)))),
+        ("Changed files", capped(&assessment.changed)),
+        ("Only these checks are covered", capped(assessment.scope.as_deref().unwrap_or_default())),
+        ("Notes", notes.clone()),
+    ])
+}
+
+/// Gives the findings and the waivers, for a report that has no review.
+pub fn decisions(VerdictReply { assessment, findings, .. }: &VerdictReply) -> Lists {
+    let findings = findings.iter().map(|found| format!("{}: {}", found.id, found.message));
     let waivers = assessment.waivers.iter();
     let waivers = waivers.map(|one| format!("{}: {}. Reason: {}", one.id, one.message, one.reason));
-    let in_full = |items: Vec<String>| items.iter().map(|one| text::one_line(one).into()).collect();
-    let lists = [
-        ("Problems with the evidence", capped(&assessment.problems)),
-        ("Changed files", capped(&assessment.changed)),
-        ("Weakened checks", in_full(findings.collect())),
-        ("Waivers", in_full(waivers.collect())),
-        ("Only these checks are covered", capped(assessment.scope.as_deref().unwrap_or_default())),
-        ("Notes", in_full(reply.notes.clone())),
-    ];
-    lists.into_iter().filter(|(_, items)| !items.is_empty()).collect()
+    filled(vec![("Weakened checks", findings.collect()), ("Waivers", waivers.collect())])
+}
+
+fn filled(lists: Lists) -> Lists {
+    let inert = |items: Vec<String>| items.iter().map(|one| text::one_line(one).into()).collect();
+    let lists = lists.into_iter().filter(|(_, items)| !items.is_empty());
+    lists.map(|(title, items)| (title, inert(items))).collect()
 }

@@ -16,7 +16,7 @@ pub fn paint(lines: &[Line], style: &Style) -> String {
             "verified" | "done" => style.clone().green().bold(),
             "error" | "failed" | "untrusted" => style.clone().red().bold(),
             "stale" | "missing" | "unstable" | "void" => style.clone().yellow().bold(),
-            "weakened" | "waived" | "warning" | "hint" => style.clone().yellow().bold(),
+            "weakened" | "notice" | "waived" | "warning" | "hint" => style.clone().yellow().bold(),
             _ => style.clone(),
         };
         format!("{}: {safe}", style.apply_to(text::one_line(label)))

@@ -1,9 +1,12 @@
 //! Turns gathered facts into the assessment.
 
+use itertools::Itertools;
+
 use super::verdict;
 use crate::model::{
-    Action, Assessment, CheckReport, CommitId, ContentHash, Declaration, Finding, FindingId, KeyId,
-    KeySource, Next, Note, RunReport, SignerInfo, Status, Streak, Verdict, Waiver,
+    Action, Assessment, CheckReport, CommitId, ContentHash, Declaration, ExperimentKind, Finding,
+    FindingId, KeyId, KeySource, Next, Note, Notice, Review, RunReport, SignerInfo, Status, Streak,
+    Verdict, Waiver,
 };
 
 /// All that a verdict depends on. The fields that `Assessment` has too mean the same there.
@@ -19,6 +22,10 @@ pub struct Facts {
     pub findings: Vec<Finding>,
     pub against_base: Vec<FindingId>,
     pub waivers: Vec<Waiver>,
+    pub review: Review<Notice>,
+    pub unproved: Vec<(ExperimentKind, String)>,
+    /// The revision of `--base`.
+    pub named_base: Option<String>,
     pub problems: Vec<String>,
     pub signers: Vec<SignerInfo>,
     /// The keys that have receipts here which do not count.
@@ -53,7 +60,7 @@ pub fn assess(facts: Facts) -> Assessment {
     let notes = external.chain(facts.notes.clone()).chain(key_notes(&facts, &checks)).collect();
     let next = next(verdict, &facts);
     let Facts { content, head, dirty, scope, changed, findings, against_base, .. } = facts;
-    let Facts { waivers, problems, signers, .. } = facts;
+    let Facts { waivers, review, unproved, problems, signers, .. } = facts;
     Assessment {
         verdict,
         scope,
@@ -67,16 +74,23 @@ pub fn assess(facts: Facts) -> Assessment {
         changed,
         findings,
         against_base,
+        review,
+        unproved,
         notes,
         next,
     }
 }
 
-fn report(check: &CheckFacts) -> CheckReport {
+pub fn report(check: &CheckFacts) -> CheckReport {
     let CheckFacts { declaration, runs, streak, ran_on_other_content } = check.clone();
     let status = if ran_on_other_content { Status::Stale } else { Status::Missing };
     let texts = |key| declaration.texts(key).into_iter().map(str::to_owned).collect();
+    let passes = runs.iter().rev().filter(|run| run.status == Status::Pass);
+    let counted =
+        runs.last().into_iter().chain(passes.take(streak.passes.min(streak.required) as usize));
     CheckReport {
+        quarantined: counted.flat_map(|run| run.quarantined.clone()).unique().collect(),
+        quarantine: declaration.quarantine(),
         name: declaration.name.clone(),
         kind: declaration.kind,
         subject: declaration.subject(),
@@ -84,6 +98,7 @@ fn report(check: &CheckFacts) -> CheckReport {
         streak,
         inputs: texts("inputs"),
         allow: texts("allow"),
+        mocks: texts("mocks"),
         runs,
     }
 }
@@ -125,6 +140,13 @@ fn key_notes(facts: &Facts, checks: &[CheckReport]) -> Vec<Note> {
 
 fn next(verdict: Verdict, facts: &Facts) -> Next {
     let action = match (verdict, facts.origin) {
+        (Verdict::Stable, _) if !facts.unproved.is_empty() && facts.scope.is_none() => {
+            let base = facts.named_base.iter().flat_map(|revision| ["--base", revision]);
+            return Next::run(
+                Action::Verify,
+                &Vec::from_iter(["verify", "--if-stale"].into_iter().chain(base)),
+            );
+        }
         (Verdict::Stable, _) => return Next::new(Action::None, &[]),
         (Verdict::Untrusted, EvidenceOrigin::Ledger) => {
             return Next::run(Action::Audit, &["audit"]);

@@ -8,6 +8,7 @@ pub enum DoneRefusal {
     BadCommit,
     NotVerified,
     Uncommitted(CommitId, Vec<String>),
+    Unproved,
     Weakened(Vec<Finding>),
 }
 
@@ -23,6 +24,7 @@ pub fn admit(
         None => Err(DoneRefusal::BadCommit),
         Some(_) if assessment.verdict != Verdict::Stable => Err(DoneRefusal::NotVerified),
         Some((commit, paths)) if !paths.is_empty() => Err(DoneRefusal::Uncommitted(commit, paths)),
+        Some(_) if !assessment.unproved.is_empty() => Err(DoneRefusal::Unproved),
         Some(_) if !open.is_empty() => Err(DoneRefusal::Weakened(open)),
         Some((commit, _)) => Ok(commit),
     }

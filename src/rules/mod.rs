@@ -2,10 +2,15 @@
 
 pub mod assess;
 pub mod authorship;
+pub mod base_runs;
 pub mod claims;
+pub mod coverage;
 pub mod done;
-pub mod history;
+pub mod experiment;
+pub mod pass_rule;
+pub mod same_failure;
 pub mod streak;
+pub mod suite;
 pub mod test_name;
 pub mod turn;
 pub mod verdict;

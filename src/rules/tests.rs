@@ -3,14 +3,15 @@
 use super::{
     assess::{CheckFacts, EvidenceOrigin, Facts, assess},
     done::{DoneRefusal, admit},
-    history::EarlierSuite,
+    suite::{Suite, Suites, compare},
     turn::{Stop, Turn, TurnEnd},
     weakening::{config_findings, test_findings},
 };
 use crate::{
     config::Config,
     model::{
-        Action, CommitId, ContentHash, Counts, Finding, Policy, RunReport, Status, Streak, Verdict,
+        Action, CommitId, ContentHash, Counts, Finding, Policy, RunReport, Since, Status, Streak,
+        TestNames, Verdict,
     },
 };
 
@@ -107,28 +108,65 @@ fn a_config_may_tighten_and_not_loosen() {
     }
 }
 
+/// Reads "unit: a b !red ~skipped; e2e: c". With `?` among them, the runner names no pass.
+fn suites(text: &str) -> Suites {
+    let suite = |gate: &str| {
+        let (name, tests) = gate.split_once(':').unwrap();
+        let marked = |mark: &str| {
+            let tests = tests.split_whitespace().filter_map(|it| it.strip_prefix(mark));
+            Vec::from_iter(tests.filter(|it| !it.starts_with(['!', '~', '?'])).map(str::to_owned))
+        };
+        let (mut passed, failed, skipped) = (marked(""), marked("!"), marked("~"));
+        let count = |names: &[String]| names.len() as u64;
+        let counts = Counts {
+            passed: count(&passed),
+            failed: count(&failed),
+            skipped: count(&skipped),
+            flaky: 0,
+        };
+        let all_passed_named = !tests.contains('?');
+        passed.retain(|_| all_passed_named);
+        let names = TestNames { passed, failed, skipped, all_passed_named, ..TestNames::default() };
+        (name.trim().to_owned(), Suite { counts: Some(counts), names })
+    };
+    text.split(';').map(suite).collect()
+}
+
 #[test]
-fn a_suite_may_grow_and_not_shrink() {
-    let counts = |passed, skipped| Counts { passed, skipped, ..Counts::default() };
-    for (now, skipped, failing, expected) in [
-        (Some(counts(3, 1)), &["old"][..], None, ""),
-        (Some(counts(5, 0)), &[], None, ""),
-        (Some(counts(2, 1)), &["old"], None, "fewer-tests:unit"),
-        (None, &[], None, "fewer-tests:unit"),
-        (Some(counts(3, 1)), &["new"], None, "newly-skipped:unit"),
-        (Some(counts(3, 2)), &[], None, "newly-skipped:unit"),
-        (Some(counts(3, 1)), &["old"], Some("old"), "newly-skipped:unit"),
-        (Some(counts(3, 1)), &["old"], Some("red"), "failing-test-gone:unit"),
+fn a_suite_may_grow_and_move_and_not_shrink() {
+    for (before, now, expected, gone) in [
+        ("u: a b ~old", "u: a b c old", "", ""),
+        ("u: a b", "u: a", "fewer-tests:u", "b"),
+        ("u: a b", "u: a c", "", "b"),
+        ("u: a b ?", "u: a ?", "fewer-tests:u", ""),
+        ("u: x.py::a x.py::b", "u: y.py::a x.py::b", "", ""),
+        ("u: x.py::a x.py::b; e: c", "u: x.py::a; e: c y.py::b", "", ""),
+        ("u: a b; e: b", "u: a; e: b", "fewer-tests:u", "b"),
+        ("u: a[1] a[2]", "u: a[1] a[3]", "", ""),
+        ("u: a b", "u: a ~b c", "newly-skipped:u", ""),
+        ("u: a b ?", "u: a ~b c ?", "newly-skipped:u", ""),
+        ("u: a", "u: a ~b", "", ""),
+        ("u: a ?", "u: a ~new ?", "", ""),
+        ("u: a ~rejects_Password1", "u: a ~rejects_[masked]", "", ""),
+        ("u: a !b", "u: a b", "", ""),
+        ("u: a !x::b", "u: a y::b", "", ""),
+        ("u: a !b", "u: a c", "failing-test-gone:u", ""),
+        ("u: a[1] !a[2]", "u: a[1] a[3]", "failing-test-gone:u", ""),
+        (
+            "u: parser::tests::basic !tests::basic",
+            "u: parser::tests::basic c",
+            "failing-test-gone:u",
+            "",
+        ),
+        ("u: basic !basic", "u: basic c", "failing-test-gone:u", ""),
     ] {
-        let mut before = EarlierSuite::default();
-        before.add_done(counts(3, 1), &["old".to_owned()]);
-        before.failing.extend(failing.map(|name: &str| (name.to_owned(), true)));
-        let skipped: Vec<String> = skipped.iter().map(ToString::to_string).collect();
-        assert_eq!(
-            ids(&test_findings("unit", &before, now, &skipped)),
-            expected,
-            "{now:?} {skipped:?}"
-        );
+        let differences = compare(&suites(before), &suites(now), &|name| name == "new");
+        let since = Since { base: CommitId::default(), commit: None };
+        let findings = differences
+            .iter()
+            .flat_map(|(gate, it)| test_findings(gate, it, &it.failing_unnamed, &since));
+        assert_eq!(ids(&Vec::from_iter(findings)), expected, "{before} to {now}");
+        assert_eq!(differences["u"].gone.join(" "), gone, "{before} to {now}");
     }
 }
 

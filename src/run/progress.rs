@@ -1,8 +1,11 @@
 //! What happens during `verify`, for whoever shows progress.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
-use crate::{evidence::receipt::Run, model::Streak};
+use crate::{
+    evidence::receipt::Run,
+    model::{ExperimentKind, ExperimentResult, Streak},
+};
 
 pub type Listener = Arc<dyn Fn(Progress) + Send + Sync>;
 
@@ -10,10 +13,51 @@ pub type Listener = Arc<dyn Fn(Progress) + Send + Sync>;
 /// changed these files, and run again on the settled content.
 pub enum Progress<'a> {
     Waiting,
-    Started { name: &'a str, subject: &'a str },
+    Started {
+        name: &'a str,
+        subject: &'a str,
+    },
     Output(&'a str),
-    Finished { run: &'a Run, streak: Streak },
-    Skipped { name: &'a str, need: &'a str },
-    Restarted { changed: &'a [String] },
-    Pruned { bytes: u64 },
+    Finished {
+        run: &'a Run,
+        streak: Streak,
+    },
+    /// A run for a probe has ended.
+    Probed {
+        name: &'a str,
+    },
+    Skipped {
+        name: &'a str,
+        need: &'a str,
+    },
+    Restarted {
+        changed: &'a [String],
+    },
+    Pruned {
+        bytes: u64,
+    },
+    /// A run in the scratch copy starts. The gate took `usual` in the checkout.
+    Trying {
+        name: &'a str,
+        step: Step,
+        usual: Duration,
+    },
+    Tried {
+        name: &'a str,
+        kind: ExperimentKind,
+        result: ExperimentResult,
+        duration: Duration,
+    },
+}
+
+/// What the scratch copy holds for one run.
+#[derive(Clone, Copy)]
+pub enum Step {
+    Mixed(ExperimentKind),
+    /// It holds the same as in the last mixed run.
+    Again,
+    Unmixed,
+    WithIgnored,
+    Broken,
+    Base,
 }

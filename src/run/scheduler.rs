@@ -8,6 +8,7 @@ use super::{
     options::RunOptions,
     progress::Progress,
     run_recorder::{RunRecorder, StartedRun},
+    tenancy::Tenancy,
 };
 use crate::{
     checks::{Checks, Job},
@@ -35,6 +36,8 @@ impl<'a> Scheduler<'a> {
     pub async fn round(&mut self, mut pending: Vec<&'a SelectedCheck<'a>>) -> Result<()> {
         self.rejected.clear();
         pending.iter().for_each(|selected| _ = self.succeeded.remove(selected.name));
+        let mut tenancy =
+            Tenancy::new(&self.runs.project.config, pending.iter().map(|it| it.check));
         let mut running = FuturesUnordered::new();
         // After an error the running gates are still awaited, so that none outlives its record.
         let mut outcome = Ok(());
@@ -43,32 +46,54 @@ impl<'a> Scheduler<'a> {
                 && running.len() < self.options.jobs.max(1)
                 && let Some((position, gate)) = self.next_gate(&pending)
             {
-                outcome = self.begin_gate(pending.remove(position)).map(|started| {
-                    let run = self.checks.spawn_gate(gate, started.artifacts.clone());
-                    running.push(run.map(|observation| (started, observation)));
-                });
+                let begun = self.begin_gate(pending.remove(position), &mut tenancy);
+                outcome = async {
+                    let started = begun?;
+                    let run = self.checks.start_gate(gate, started.artifacts.clone()).await?;
+                    running.push(run.map(move |observation| (gate, started, observation)));
+                    Ok(())
+                }
+                .await;
             }
-            if let Some((started, observation)) = running.next().await {
-                let recorded =
-                    observation.and_then(|observation| self.finish(vec![(started, observation)]));
-                outcome = outcome.and(recorded);
+            if let Some((gate, started, observation)) = running.next().await {
+                tenancy.finish(&gate.name);
+                outcome = outcome.and(self.finish_gate(gate, started, observation).await);
                 continue;
             }
             outcome.clone()?;
             // No gate can start, so the pages and requests that can go as one batch.
-            let batch: Vec<&SelectedCheck> =
-                pending.extract_if(.., |selected| self.may_start(selected)).collect();
+            let batch = self.take_batch(&mut pending);
             if batch.is_empty() {
                 break;
             }
             self.run_web(&batch).await?;
+            for selected in batch {
+                tenancy.begin(selected.check);
+                tenancy.finish(selected.name);
+            }
         }
         for selected in pending {
             if let Some(need) = self.unmet_need(selected) {
                 (self.runs.listener)(Progress::Skipped { name: selected.name, need });
             }
         }
-        Ok(())
+        self.succeeded.retain(|name| tenancy.outlasts_round(name));
+        if tenancy.has_gates_state() { self.stop_servers() } else { Ok(()) }
+    }
+
+    /// Requests keep their order, so those behind a check that waits for its session wait too.
+    /// Where that leaves none, the next in order goes alone, since the login may be among them.
+    fn take_batch(&self, pending: &mut Vec<&'a SelectedCheck<'a>>) -> Vec<&'a SelectedCheck<'a>> {
+        let waits = |it: &&SelectedCheck<'a>| it.check.session().is_some() && !self.may_start(it);
+        let in_turn = pending.iter().position(waits).unwrap_or(pending.len());
+        let mut startable =
+            pending.iter().enumerate().filter(|(_, it)| self.may_start(it)).peekable();
+        let first = startable.peek().map(|(position, _)| *position);
+        let goes = |(position, it): &(usize, &&SelectedCheck)| {
+            *position < in_turn || Some(*position) == first || matches!(it.check, Check::Page(_))
+        };
+        let names: HashSet<&str> = startable.filter(goes).map(|(_, it)| it.name).collect();
+        pending.extract_if(.., |selected| names.contains(selected.name)).collect()
     }
 
     fn next_gate(&self, pending: &[&SelectedCheck<'a>]) -> Option<(usize, &'a Gate)> {
@@ -92,15 +117,34 @@ impl<'a> Scheduler<'a> {
         needs.into_iter().find(|need| !self.succeeded.contains(need))
     }
 
-    fn begin_gate(&mut self, selected: &'a SelectedCheck<'a>) -> Result<StartedRun<'a>> {
+    fn begin_gate(
+        &mut self,
+        selected: &'a SelectedCheck<'a>,
+        tenancy: &mut Tenancy<'a>,
+    ) -> Result<StartedRun<'a>> {
         self.interrupt.check()?;
+        tenancy.begin(selected.check);
         // A gate may rebuild what a server is serving, or want its port.
-        self.stop_servers()?;
+        self.stop_servers_except(&tenancy.kept())?;
         Ok(self.runs.begin(&[selected])?.remove(0))
     }
 
+    async fn finish_gate(
+        &mut self,
+        gate: &Gate,
+        started: StartedRun<'a>,
+        observed: Result<Observation>,
+    ) -> Result<()> {
+        let observed = self.checks.conclude_gate(gate, observed?, &started.artifacts).await?;
+        self.finish(vec![(started, observed)])
+    }
+
     pub fn stop_servers(&mut self) -> Result<()> {
-        if self.checks.stop_servers() { self.runs.rescan() } else { Ok(()) }
+        self.stop_servers_except(&[])
+    }
+
+    fn stop_servers_except(&mut self, kept: &[&str]) -> Result<()> {
+        if self.checks.stop_servers(kept) { self.runs.rescan() } else { Ok(()) }
     }
 
     async fn run_web(&mut self, batch: &[&'a SelectedCheck<'a>]) -> Result<()> {

@@ -1,8 +1,9 @@
 //! Repeats rounds until every check is stable, one does not pass, or the content will not hold still.
 
-use std::{collections::BTreeMap, rc::Rc, sync::Arc};
+use std::collections::BTreeMap;
 
 use super::{
+    opening,
     options::RunOptions,
     progress::{Listener, Progress},
     run_recorder::RunRecorder,
@@ -10,16 +11,12 @@ use super::{
     void,
 };
 use crate::{
-    checks::{Checks, Context, Echo},
-    evidence::{
-        Ledger, Recorder,
-        prune::{self, PruneRule},
-    },
+    evidence::Ledger,
     model::{ContentHash, Note, Result, Status, Verdict},
-    project::{LOCK_WAIT, Project, SelectedCheck},
+    project::{Project, SelectedCheck},
     rules::verdict,
     sys::process::Interrupt,
-    worktree::{FileChange, Snapshot},
+    worktree::{FileChange, Sightings, Snapshot},
 };
 
 /// What the assessment starts from.
@@ -39,48 +36,13 @@ pub async fn until_stable<'a>(
     listener: &'a Listener,
     interrupt: &'a Interrupt,
 ) -> Result<RunsEnded<'a>> {
-    let Project { root, config, state, redactor, .. } = project;
-    let echo = options.verbose.then(|| {
-        let listener = listener.clone();
-        Arc::new(move |output: &str| listener(Progress::Output(output))) as Echo
-    });
-    let context = Context {
-        root: root.clone(),
-        redactor: redactor.clone(),
-        interrupt: interrupt.clone(),
-        echo,
-    };
-    let checks = Checks::new(config, context, &options.server_urls)?;
-    let wait = options.wait.unwrap_or(LOCK_WAIT);
-    let lock = state.lock(wait, interrupt, || listener(Progress::Waiting))?;
-    // The key is loaded before anything runs, so no work is lost to a bad one.
-    let recorder = Recorder::open(root, &state.keyring, lock)?;
-    let snapshot = Rc::new(project.scan()?);
-    wanted(all).try_for_each(|selected| selected.require_bound(project, &snapshot))?;
-
-    let runs = RunRecorder { project, listener, recorder, snapshot, in_parallel: options.jobs > 1 };
-    let (succeeded, rejected) = Default::default();
-    let mut scheduler =
-        Scheduler { runs, options, interrupt, checks, succeeded, rejected, stops_at_void: false };
+    let mut scheduler = opening::open(project, all, options, listener, interrupt)?;
     let outcome = repeat_rounds(&mut scheduler, all).await;
-    let Scheduler { runs: RunRecorder { mut recorder, snapshot, .. }, checks, rejected, .. } =
-        scheduler;
-    drop(checks);
-
-    let current = || all.iter().map(|selected| snapshot.content_in(&selected.scope)).collect();
-    let rule = || PruneRule { current: current(), ..PruneRule::default() };
-    let limit = u64::from(config.max_evidence_mib) << 20;
-    if outcome.is_err() {
-        // If this fails too, the next reader still sees the runs as interrupted.
-        let _ = recorder.abandon();
-    } else if let bytes @ 1.. = prune::to_limit(&mut recorder, limit, rule)? {
-        listener(Progress::Pruned { bytes });
-    }
-    let ledger = recorder.close();
+    let rejected = std::mem::take(&mut scheduler.rejected);
+    let (snapshot, ledger) = opening::close(scheduler, all, outcome.is_ok())?;
     // A signal reaches git too, and is then the cause behind git's failure.
     let note = interrupt.check().and(outcome)?;
     let rejected_on = rejected.into_iter().map(|(name, (_, content))| (name, content)).collect();
-    let snapshot = Rc::into_inner(snapshot).expect("every run has ended");
     Ok(RunsEnded { snapshot, ledger, rejected_on, note })
 }
 
@@ -141,29 +103,21 @@ fn due<'a>(
     let Scheduler { runs, options, succeeded, .. } = scheduler;
     let (ledger, config, mut names) = (&mut runs.recorder.ledger, &runs.project.config, Vec::new());
     for selected in wanted(all) {
-        let state =
-            ledger.check_state(selected.name, &runs.snapshot.content_in(&selected.scope))?;
-        let streak = state.streak(selected.stable_passes);
+        let content = selected.content(&runs.snapshot, ledger)?;
+        let state = ledger.check_state(selected.name, &content)?;
+        let streak = state.streak(&selected.rule);
         if rounds == 0 {
             ledger.verify_runs(&state, streak.required)?;
         }
         let least_rounds =
-            if options.fresh { selected.stable_passes } else { (!options.if_stale).into() };
+            if options.fresh { selected.rule.stable_passes } else { (!options.if_stale).into() };
         let latest = state.tally.latest.unwrap_or(Status::Missing);
         let verdict = verdict::of_check(latest, streak.passes, streak.required);
         if rounds < least_rounds || verdict != Verdict::Stable {
             names.push(selected.name);
         }
     }
-    let mut next = 0;
-    while let Some(check) = names.get(next).and_then(|name| config.check(name)) {
-        for need in config.needs_of(check) {
-            if !succeeded.contains(need) && !names.contains(&need) {
-                names.push(need);
-            }
-        }
-        next += 1;
-    }
+    let names = config.with_needs(names, |need| !succeeded.contains(need));
     Ok(all.iter().filter(|it| ledger.problems().is_empty() && names.contains(&it.name)).collect())
 }
 
@@ -176,7 +130,7 @@ fn changes(
     let mut changes = BTreeMap::new();
     if before.content != runs.snapshot.content {
         for selected in wanted(all) {
-            let written = runs.writes(before, selected)?.into_iter().filter(|it| !it.same_bytes);
+            let written = runs.writes(before, &Sightings::default(), selected)?.into_iter();
             changes.extend(written.map(|change| (change.path.clone(), change)));
         }
     }

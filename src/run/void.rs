@@ -32,7 +32,7 @@ pub(super) fn remedy(changes: &[FileChange]) -> String {
     let edited = named(|change| change.tracked && !change.same_bytes, str::to_owned);
     let remedies = [
         untracked.map(|paths| format!("if they are outputs, add them or their folder to .gitignore: {paths}")),
-        rewritten.map(|paths| format!("if the check regenerates them byte for byte, add to it in harness.toml: rewrites = [{paths}]")),
+        rewritten.map(|paths| format!("they were changed and put back; if the check generates them in steps, add to it in harness.toml: rewrites = [{paths}]")),
         edited.map(|paths| format!("stop whatever edits {paths} during the run; if that is an output, `git rm --cached` it and add it to .gitignore")),
     ];
     remedies.into_iter().flatten().join("; ")

@@ -1,12 +1,12 @@
-//! Installs the skills and hooks for a coding agent.
+//! Installs the skills, the evaluator and the hooks for a coding agent.
 
 use std::path::Path;
 
-use include_dir::{Dir, File, include_dir};
 use itertools::Itertools;
 use serde_json::Value;
 
 use super::{
+    agent_files::{self, AgentFile, skill_files, skill_folders},
     edits::{EditKind, FileEdits, Overwrite, left_alone},
     ignore_file,
     init::Plan,
@@ -18,7 +18,6 @@ use crate::{
     worktree::{self, Repository},
 };
 
-static SKILLS: Dir = include_dir!("$CARGO_MANIFEST_DIR/skills");
 const HOOKS: &str = include_str!("../../config/templates/hooks.json");
 const SHARED_SKILLS: &str = ".agents/skills";
 /// These belong to tools that would hold the skills to the project's own Markdown style, and fail its gates.
@@ -29,17 +28,35 @@ pub struct Agent {
     pub name: &'static str,
     settings: &'static str,
     skills: &'static str,
+    /// The path of the evaluator subagent.
+    evaluator: &'static str,
 }
 
 impl Agent {
-    pub const CLAUDE_CODE: Self =
-        Self { name: "claude-code", settings: ".claude/settings.json", skills: ".claude/skills" };
-    pub const CODEX: Self =
-        Self { name: "codex", settings: ".codex/hooks.json", skills: SHARED_SKILLS };
-    pub const CURSOR: Self =
-        Self { name: "cursor", settings: ".cursor/hooks.json", skills: SHARED_SKILLS };
-    pub const GEMINI: Self =
-        Self { name: "gemini", settings: ".gemini/settings.json", skills: SHARED_SKILLS };
+    pub const CLAUDE_CODE: Self = Self {
+        name: "claude-code",
+        settings: ".claude/settings.json",
+        skills: ".claude/skills",
+        evaluator: ".claude/agents/harness-evaluator.md",
+    };
+    pub const CODEX: Self = Self {
+        name: "codex",
+        settings: ".codex/hooks.json",
+        skills: SHARED_SKILLS,
+        evaluator: ".codex/agents/harness-evaluator.toml",
+    };
+    pub const CURSOR: Self = Self {
+        name: "cursor",
+        settings: ".cursor/hooks.json",
+        skills: SHARED_SKILLS,
+        evaluator: ".cursor/agents/harness-evaluator.md",
+    };
+    pub const GEMINI: Self = Self {
+        name: "gemini",
+        settings: ".gemini/settings.json",
+        skills: SHARED_SKILLS,
+        evaluator: ".gemini/agents/harness-evaluator.md",
+    };
 
     /// Gives those whose settings in this folder hold our hooks.
     pub fn installed(folder: &Path) -> Vec<Self> {
@@ -71,16 +88,19 @@ impl Agent {
         if self == Self::CODEX && !changes.changes.is_empty() {
             changes.notes.push("Codex runs a new hook only once you trust it in /hooks".into());
         }
-        for (path, file) in self.skill_files() {
-            match changes.read_bytes(&path)? {
-                Some(found) if is_copy(&found, file) => {}
-                Some(_) if overwrite == Overwrite::Never => changes.keep_edited(&path, "replace"),
-                _ => changes.write(&path, file.contents(), "")?,
+        for file in skill_files(self.skills).into_iter().chain([self.evaluator()]) {
+            match changes.read_bytes(&file.path)? {
+                Some(found) if file.is_copy(&found) => {}
+                Some(found) if overwrite == Overwrite::Never && file.is_edited(&found) => {
+                    changes.keep_edited(&file.path, "replace")
+                }
+                _ => changes.write(&file.path, file.text.as_bytes(), "")?,
             }
         }
+        let ours = [skill_folders(self.skills), vec![self.evaluator.to_owned()]].concat();
         let plan = Plan::detect(root).unwrap_or_default();
         for file in MARKDOWN_IGNORES.into_iter().filter(|file| plan.uses_ignore_file(file)) {
-            ignore_file::add(&mut changes, file, &self.skill_folders(), "install")?;
+            ignore_file::add(&mut changes, file, &ours, "install")?;
         }
         Ok(changes)
     }
@@ -106,6 +126,8 @@ impl Agent {
                 }
             }
         }
+        remove_file(&mut changes, &self.evaluator(), overwrite)?;
+        let mut ours = vec![self.evaluator.to_owned()];
         // One skills folder is often a link to the other.
         let real = |agent: &Self| root.join(agent.skills).canonicalize().ok();
         let shares = |other: &Self| real(other).is_some() && real(other) == real(&self);
@@ -115,19 +137,14 @@ impl Agent {
                 self.skills,
                 format!("{} uses these skills", other.name),
             );
-            return Ok(changes);
-        }
-        for (path, file) in self.skill_files() {
-            match changes.read_bytes(&path)? {
-                None => {}
-                Some(found) if overwrite == Overwrite::Never && !is_copy(&found, file) => {
-                    changes.keep_edited(&path, "remove");
-                }
-                Some(_) => changes.remove(&path)?,
+        } else {
+            for file in skill_files(self.skills) {
+                remove_file(&mut changes, &file, overwrite)?;
             }
+            ours.extend(skill_folders(self.skills));
         }
         for file in MARKDOWN_IGNORES {
-            ignore_file::remove(&mut changes, file, &self.skill_folders())?;
+            ignore_file::remove(&mut changes, file, &ours)?;
         }
         Ok(changes)
     }
@@ -153,22 +170,20 @@ impl Agent {
         Ok(serde_json::from_str::<Value>(HOOKS).map_err(broken_template)?[self.name].take())
     }
 
-    fn skill_folders(self) -> Vec<String> {
-        SKILLS.dirs().map(|skill| format!("{}/{}/", self.skills, skill.path().display())).collect()
+    fn evaluator(self) -> AgentFile {
+        agent_files::evaluator(self.evaluator, self.skills)
     }
+}
 
-    fn skill_files(self) -> Vec<(String, &'static File<'static>)> {
-        let mut files = Vec::new();
-        let mut pending: Vec<&Dir> = SKILLS.dirs().collect();
-        while let Some(folder) = pending.pop() {
-            let placed =
-                |file: &'static File| (format!("{}/{}", self.skills, file.path().display()), file);
-            files.extend(folder.files().map(placed));
-            pending.extend(folder.dirs());
+fn remove_file(changes: &mut FileEdits, file: &AgentFile, overwrite: Overwrite) -> Result<()> {
+    match changes.read_bytes(&file.path)? {
+        None => {}
+        Some(found) if overwrite == Overwrite::Never && file.is_edited(&found) => {
+            changes.keep_edited(&file.path, "remove");
         }
-        files.sort_by(|a, b| a.0.cmp(&b.0));
-        files
+        Some(_) => changes.remove(&file.path)?,
     }
+    Ok(())
 }
 
 fn read_settings(files: &FileEdits, path: &str) -> Result<SettingsFile> {
@@ -178,10 +193,4 @@ fn read_settings(files: &FileEdits, path: &str) -> Result<SettingsFile> {
 
 fn unreadable(path: &str, cause: &str) -> Error {
     left_alone(path, cause, "correct its JSON")
-}
-
-/// Git may have checked it out with other line ends.
-fn is_copy(found: &[u8], ours: &File) -> bool {
-    let plain = |bytes: &[u8]| String::from_utf8_lossy(bytes).replace("\r\n", "\n");
-    plain(found) == plain(ours.contents())
 }

@@ -49,6 +49,18 @@ pub fn write_cache(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
+/// Writes a cache with its checksum. Without it the next command is slower, and no less right.
+pub fn write_sealed(path: &Path, bytes: &[u8]) {
+    let _ = write_cache(path, &[bytes, blake3::hash(bytes).as_bytes()].concat());
+}
+
+/// Gives what `write_sealed` wrote, if all of it is still there.
+pub fn read_sealed(path: &Path) -> Option<Vec<u8>> {
+    let mut bytes = read_limited(path, u64::MAX).ok()?;
+    let sum = bytes.split_off(bytes.len().checked_sub(blake3::OUT_LEN)?);
+    (blake3::hash(&bytes) == sum[..]).then_some(bytes)
+}
+
 /// Creates a file that only its owner can read. Fails with `AlreadyExists` and never overwrites.
 pub fn create_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let temp = stage(path, bytes, 0o600)?;
@@ -89,6 +101,19 @@ pub fn create_folders(folder: &Path) -> io::Result<()> {
         fs::create_dir_all(folder)?;
     }
     folder.ancestors().take(absent).try_for_each(|new| sync_folder(folder_of(new)))
+}
+
+/// Readies a folder for short-lived ones, and removes those that a killed process left there.
+pub fn clear_abandoned(folder: &Path) -> io::Result<()> {
+    const ABANDONED_AFTER: Duration = Duration::from_secs(600);
+    fs::create_dir_all(folder)?;
+    for entry in fs::read_dir(folder)?.flatten() {
+        let age = entry.metadata().and_then(|stat| stat.modified()).map(|time| time.elapsed());
+        if matches!(age, Ok(Ok(age)) if age > ABANDONED_AFTER) {
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+    tempfile::tempfile_in(folder).map(drop)
 }
 
 /// Makes a file durable. On macOS `sync_all` also flushes the drive, which an SMB share refuses.

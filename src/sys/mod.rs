@@ -1,5 +1,6 @@
 //! All that is particular to an operating system. Only Unix has an implementation.
 
+pub mod folders;
 pub mod fs;
 pub mod process;
 pub mod sandbox;

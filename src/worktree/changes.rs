@@ -6,17 +6,19 @@ use itertools::Itertools;
 
 use super::{
     checkout::Worktree,
-    snapshot::{FileEntry, SCHEME, Scope, Snapshot, Tracking},
+    scope::Scope,
+    snapshot::{FileEntry, SCHEME, Snapshot, Tracking},
+    watch::Sightings,
 };
 use crate::{
     model::{ContentHash, Result, text},
-    sys::{fs, stat::Stat},
+    sys::fs,
 };
 
 const MANIFESTS: &str = "manifests";
 const MANIFESTS_KEPT: usize = 16;
 
-/// Package managers rewrite these with the same bytes.
+/// Package managers write these more than once in a run.
 const LOCKFILES: [&str; 17] = [
     "Cargo.lock",
     "package-lock.json",
@@ -37,19 +39,20 @@ const LOCKFILES: [&str; 17] = [
     "packages.lock.json",
 ];
 
-/// A file that was written between two snapshots.
+/// A file that was changed between two snapshots.
 pub struct FileChange {
     pub path: String,
     pub same_bytes: bool,
     pub tracked: bool,
 }
 
-/// Lists the files in scope that were added, removed, changed, or written and put back. Lockfiles and
-/// `rewrites` may be written with the same bytes.
+/// Lists the files in scope that were added, removed, changed, or seen changed and put back. Lockfiles
+/// and `rewrites` need only end with the same bytes.
 pub fn writes(
     worktree: &Worktree,
     before: &Snapshot,
     after: &Snapshot,
+    sightings: &Sightings,
     scope: &Scope,
     rewrites: &[String],
 ) -> Result<Vec<FileChange>> {
@@ -63,7 +66,7 @@ pub fn writes(
         let entry = new.or(old)?;
         let same_bytes = old.map(FileEntry::identity) == new.map(FileEntry::identity);
         let harmless = same_bytes
-            && (old.is_some_and(|old| !was_written(&old.stat, &entry.stat))
+            && (old.is_some_and(|old| !sightings.show_a_swap(worktree, old, &entry.stat))
                 || may_rewrite(&entry.path));
         (!harmless && scope.covers(&entry.path)).then(|| FileChange {
             path: worktree.repository.display(&entry.path),
@@ -128,12 +131,4 @@ pub fn changed_since(
         .filter(|path| scope.covers(path))
         .map(|path| worktree.repository.display(path))
         .collect()
-}
-
-/// A new hard link also moves the ctime, and package managers make those.
-fn was_written(before: &Stat, after: &Stat) -> bool {
-    before != after
-        && !(before.links != after.links
-            && before.modified == after.modified
-            && before.inode == after.inode)
 }

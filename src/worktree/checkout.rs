@@ -8,10 +8,11 @@ use std::{
 use super::{
     exclusions::{Exclusions, bad_glob},
     repository::Repository,
-    snapshot::{Scope, Snapshot},
+    scope::Scope,
+    snapshot::Snapshot,
 };
 use crate::{
-    config::{Config, Globs},
+    config::{self, Check, Config, Globs},
     model::{BASELINES_DIR, CONFIG_FILE, CommitId, Result, paths},
     sys::fs::path_from_bytes,
 };
@@ -19,6 +20,8 @@ use crate::{
 pub struct Worktree {
     pub repository: Repository,
     pub(super) exclusions: Exclusions,
+    /// The files of `env_file` that lie in the repository, from its top.
+    pub(super) env_files: Vec<Vec<u8>>,
     /// Git's listing of a commit, fetched before it is asked for.
     pub(super) listed_ahead: Mutex<Option<(CommitId, Vec<u8>)>>,
 }
@@ -26,15 +29,37 @@ pub struct Worktree {
 impl Worktree {
     pub fn new(repository: Repository, config: &Config) -> Result<Self> {
         let exclusions = Exclusions::new(&repository, config)?;
-        Ok(Self { repository, exclusions, listed_ahead: Mutex::default() })
+        let from_top = |file: &String| {
+            let path = repository.root.join(file);
+            paths::joined("", path.strip_prefix(&repository.top).ok()?.to_str()?)
+        };
+        let env_files = config.env_file.iter().filter_map(from_top).map(Vec::from).collect();
+        Ok(Self { repository, exclusions, env_files, listed_ahead: Mutex::default() })
     }
 
-    pub fn scope(&self, inputs: &[String]) -> Result<Scope> {
-        Ok(Scope {
-            inputs: (!inputs.is_empty()).then(|| self.globs(inputs)).transpose()?,
+    /// Gives the scope of every file.
+    pub fn everything(&self) -> Scope {
+        let baselines = self.repository.below_top(BASELINES_DIR);
+        Scope {
+            inputs: None,
             config: self.repository.below_top(CONFIG_FILE),
-            baselines: self.repository.below_top(BASELINES_DIR),
-        })
+            binding: Default::default(),
+            env_files: self.env_files.clone(),
+            own_pictures: Some(baselines.clone()),
+            baselines,
+        }
+    }
+
+    pub fn scope(&self, config: &Config, check: Check) -> Result<Scope> {
+        let folder = paths::baseline_folder(check.name()) + "/";
+        let is_page = matches!(check, Check::Page(_));
+        let own_pictures = is_page.then(|| self.repository.below_top(&folder));
+        let mut scope = Scope { own_pictures, ..self.everything() };
+        if !check.inputs().is_empty() {
+            scope.inputs = Some(self.globs(check.inputs())?);
+            scope.binding = config::binding(config, check);
+        }
+        Ok(scope)
     }
 
     /// Prepares globs of the config to match this tree's paths.
@@ -42,12 +67,17 @@ impl Worktree {
         Globs::of_trees(&self.repository.root_prefix(), globs).map_err(bad_glob)
     }
 
+    /// Whether a tracked file of this path is content.
+    pub(super) fn counts(&self, path: &[u8]) -> bool {
+        !self.exclusions.leaves_out(path, true) || path == self.repository.below_top(CONFIG_FILE)
+    }
+
     pub(super) fn cache_folder(&self) -> PathBuf {
         self.repository.root.join(paths::CACHE_DIR)
     }
 
     /// Caches are written only into an evidence folder that already ignores itself.
-    pub(super) fn write_cache(&self, write: impl FnOnce(&Path)) {
+    pub fn write_cache(&self, write: impl FnOnce(&Path)) {
         if self.repository.root.join(paths::EVIDENCE_IGNORE_FILE).exists() {
             write(&self.cache_folder());
         }

@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::{
     checkout::Worktree,
+    difference::{self, Difference, FileVersion},
     git::{Git, records},
     hashing::{RawId, parse_raw_id},
     lfs,
@@ -14,14 +15,14 @@ use super::{
     snapshot::{FileEntry, Snapshot},
 };
 use crate::{
-    model::{CONFIG_FILE, CommitId, Result},
+    model::{CommitId, Result},
     sys::{
         fs,
         stat::{FileKind, FolderCursor},
     },
 };
 
-const DIRTY_MEMO: &str = "dirty";
+const UNCOMMITTED_MEMO: &str = "uncommitted";
 
 struct CommittedFile {
     path: Vec<u8>,
@@ -32,18 +33,23 @@ struct CommittedFile {
     base: usize,
 }
 
-/// Whether HEAD lacks any of this content. The last answer is remembered.
-pub fn is_dirty(worktree: &Worktree, snapshot: &Snapshot) -> Result<bool> {
-    let Some(head) = &snapshot.head.commit else { return Ok(true) };
-    let memo = |dirty: bool| format!("{} {head} {dirty}", snapshot.content).into_bytes();
-    let path = worktree.cache_folder().join(DIRTY_MEMO);
-    let remembered = fs::read_limited(&path, 1024).unwrap_or_default();
-    if let Some(dirty) = [true, false].into_iter().find(|&dirty| remembered == memo(dirty)) {
-        return Ok(dirty);
+/// Lists how the content differs from HEAD, if there is one. The last answer is remembered.
+pub fn differences_from_head(
+    worktree: &Worktree,
+    snapshot: &Snapshot,
+) -> Result<Option<Vec<Difference>>> {
+    let Some(head) = &snapshot.head.commit else { return Ok(None) };
+    let (path, mut memo) = (
+        worktree.cache_folder().join(UNCOMMITTED_MEMO),
+        format!("{} {head}\0", snapshot.content).into_bytes(),
+    );
+    if let Some(remembered) = fs::read_sealed(&path).filter(|it| it.starts_with(&memo)) {
+        return Ok(Some(difference::parse(&remembered).into_iter().map(|(_, it)| it).collect()));
     }
-    let dirty = !uncommitted(worktree, snapshot, head)?.is_empty();
-    worktree.write_cache(|_| drop(fs::write_cache(&path, &memo(dirty))));
-    Ok(dirty)
+    let found = differences(worktree, snapshot, head)?;
+    difference::write(&found, &mut memo);
+    worktree.write_cache(|_| fs::write_sealed(&path, &memo));
+    Ok(Some(found))
 }
 
 /// Lists the paths at which the commit differs from the content, after git's own filters.
@@ -52,6 +58,15 @@ pub fn uncommitted(
     snapshot: &Snapshot,
     commit: &CommitId,
 ) -> Result<Vec<String>> {
+    let found = differences(worktree, snapshot, commit)?;
+    Ok(found.iter().map(|it| worktree.repository.display(&it.path)).collect())
+}
+
+fn differences(
+    worktree: &Worktree,
+    snapshot: &Snapshot,
+    commit: &CommitId,
+) -> Result<Vec<Difference>> {
     let mut committed = list_commit(worktree, b"", commit, snapshot)?;
     let is_output = |file: &CommittedFile| {
         let mut outputs = snapshot.outputs.iter();
@@ -77,7 +92,25 @@ pub fn uncommitted(
         differing.extend(confirm_differences(&worktree.repository, &git, &files, snapshot)?);
     }
     differing.sort_unstable();
-    Ok(differing.into_iter().map(|path| worktree.repository.display(path)).collect())
+    let describe = |path: &[u8]| {
+        let is_nested = snapshot
+            .folders
+            .iter()
+            .any(|it| path.strip_prefix(&it[..]).is_some_and(|rest| rest.starts_with(b"/")));
+        let version = |kind, id: &RawId| {
+            let kind = if is_nested { FileKind::Folder } else { kind };
+            FileVersion { kind, blob: worktree.repository.format.spell(id) }
+        };
+        let file =
+            committed.binary_search_by(|file| file.path[..].cmp(path)).map(|at| &committed[at]);
+        let entry = snapshot.position(path).map(|at| &snapshot.entries[at]);
+        let (before, after) = (
+            file.ok().map(|it| version(it.kind, &it.blob)),
+            entry.map(|it| version(it.stat.kind, &it.hashes.blob)),
+        );
+        Difference { path: path.to_vec(), before, after }
+    };
+    Ok(differing.into_iter().map(describe).collect())
 }
 
 pub(super) fn list_ahead(worktree: &Worktree, commit: &CommitId) {
@@ -93,22 +126,17 @@ fn list_commit(
     commit: &CommitId,
     snapshot: &Snapshot,
 ) -> Result<Vec<CommittedFile>> {
-    let Worktree { repository, exclusions, listed_ahead } = worktree;
+    let Worktree { repository, listed_ahead, .. } = worktree;
     let ahead = listed_ahead.lock().ok().and_then(|mut it| it.take_if(|(id, _)| id == commit));
     let list = || Git { folder: repository.absolute(base) }.list_tree(commit);
     let output = ahead.map_or_else(list, |(_, output)| Ok(output))?;
-    let (config, mut committed) = (repository.below_top(CONFIG_FILE), Vec::new());
+    let mut committed = Vec::new();
     for record in records(&output) {
         let Some((fields, name)) = record.split_once_str("\t") else { continue };
         let id = fields.rsplit_once_str(" ").unwrap_or_default().1;
         let path = [base, name].concat();
-        let kind = match fields.get(..6) {
-            Some(b"100755") => FileKind::Executable,
-            Some(b"120000") => FileKind::Symlink,
-            Some(b"160000") => FileKind::Folder,
-            _ => FileKind::File,
-        };
-        if path != config && exclusions.leaves_out(&path, true) {
+        let kind = difference::kind_of(fields.get(..6).unwrap_or_default());
+        if !worktree.counts(&path) {
             continue;
         }
         if kind == FileKind::Folder && snapshot.folders.contains(&path) {

@@ -1,10 +1,10 @@
 //! Which of the listed files are not content.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use memchr::memmem::Finder;
 
-use super::repository::Repository;
+use super::{declared_reports::DeclaredReports, repository::Repository};
 use crate::{
     config::{Config, Globs},
     model::{
@@ -16,30 +16,26 @@ use crate::{
 pub(super) struct Exclusions {
     top: PathBuf,
     ignore: Globs,
-    reports: Globs,
+    reports: DeclaredReports,
     state_folder: Finder<'static>,
 }
 
 impl Exclusions {
     pub fn new(repository: &Repository, config: &Config) -> Result<Self> {
-        let (root, prefix) = (&repository.root, repository.root_prefix());
-        let from_root = |glob: String| match Path::new(&glob).strip_prefix(root) {
-            Ok(relative) => Some(relative.to_string_lossy().into_owned()),
-            Err(_) => (!glob.starts_with('/')).then_some(glob),
-        };
-        let reports = config.gates.iter().flat_map(|gate| gate.report_globs());
-        let reports: Vec<String> = reports.filter_map(from_root).collect();
+        let prefix = repository.root_prefix();
         Ok(Self {
             top: repository.top.clone(),
             ignore: Globs::of_trees(&prefix, &config.ignore).map_err(bad_glob)?,
-            reports: Globs::of_files(&prefix, &reports).map_err(bad_glob)?,
+            reports: DeclaredReports::new(repository, config).map_err(bad_glob)?,
             state_folder: Finder::new(".harness/"),
         })
     }
 
     pub fn leaves_out(&self, path: &[u8], tracked: bool) -> bool {
         let name = path_from_bytes(path).as_os_str();
-        self.is_state(path) || self.ignore.matches(name) || (!tracked && self.reports.matches(name))
+        self.is_state(path)
+            || self.ignore.matches(name)
+            || (!tracked && self.reports.includes(&self.top, name))
     }
 
     /// Whether it is one of harness's own records, beside this config or another in the same repository.

@@ -7,6 +7,7 @@ use std::{
 };
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 
 use super::hashing::ObjectFormat;
 use crate::{
@@ -21,6 +22,8 @@ const QUIET: [(&str, &str); 4] = [
     ("GIT_TERMINAL_PROMPT", "0"),
 ];
 
+pub(super) type Variables<'a> = &'a [(&'static str, OsString)];
+
 #[derive(Clone)]
 pub struct Git {
     pub folder: PathBuf,
@@ -28,22 +31,28 @@ pub struct Git {
 
 impl Git {
     /// Finds the repository that holds the project. Git exits 128 for "not a repository" and for
-    /// "dubious ownership" alike, so only the absence of `.git` means the former.
-    pub(super) fn discover(root: &Path) -> Result<Option<(Self, ObjectFormat)>> {
+    /// "dubious ownership" alike, so only the absence of `.git` means the former. The flag says
+    /// whether the clone is shallow.
+    pub(super) fn discover(root: &Path) -> Result<Option<(Self, ObjectFormat, bool)>> {
         if !root.ancestors().any(|folder| folder.join(".git").symlink_metadata().is_ok()) {
             return Ok(None);
         }
         let at_root = Self { folder: root.to_path_buf() };
-        let answer = at_root.run(&["rev-parse", "--show-object-format", "--show-toplevel"])?;
-        let (format, top) =
-            answer.strip_suffix(b"\n").unwrap_or(&answer).split_once_str("\n").unwrap_or_default();
+        let answer = at_root.run(&[
+            "rev-parse",
+            "--show-object-format",
+            "--is-shallow-repository",
+            "--show-toplevel",
+        ])?;
+        let lines = answer.strip_suffix(b"\n").unwrap_or(&answer).splitn_str(3, "\n");
+        let (format, shallow, top) = lines.collect_tuple().unwrap_or_default();
         let format = if format == b"sha256" { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 };
         let git = Self { folder: fs::path_from_bytes(top).into() };
         // In a folder that an outer repository ignores, git would list none of the project's files.
         let is_foreign = git.folder != root
             && at_root.ignores(&root.join(CONFIG_FILE))
             && at_root.run(&["ls-files", "-z", "-c", "-o", "--exclude-standard"])?.is_empty();
-        Ok((!is_foreign).then_some((git, format)))
+        Ok((!is_foreign).then_some((git, format, shallow == b"true")))
     }
 
     pub fn ignores(&self, path: &Path) -> bool {
@@ -63,7 +72,16 @@ impl Git {
     }
 
     pub fn feed(&self, arguments: &[impl AsRef<OsStr>], input: Option<Vec<u8>>) -> Result<Vec<u8>> {
-        let output = self.output(arguments, input)?;
+        self.feed_with(arguments, input, &[])
+    }
+
+    pub(super) fn feed_with(
+        &self,
+        arguments: &[impl AsRef<OsStr>],
+        input: Option<Vec<u8>>,
+        env: Variables,
+    ) -> Result<Vec<u8>> {
+        let output = self.output(arguments, input, env)?;
         if output.status.success() {
             return Ok(output.stdout);
         }
@@ -76,11 +94,16 @@ impl Git {
 
     /// Asks a question that git may answer with no.
     pub fn ask(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Option<String>> {
-        let output = self.output(arguments, None)?;
+        let output = self.output(arguments, None, &[])?;
         Ok(output.status.success().then(|| output.stdout.trim().to_str_lossy().into_owned()))
     }
 
-    fn output(&self, arguments: &[impl AsRef<OsStr>], input: Option<Vec<u8>>) -> Result<Output> {
+    pub(super) fn output(
+        &self,
+        arguments: &[impl AsRef<OsStr>],
+        input: Option<Vec<u8>>,
+        env: Variables,
+    ) -> Result<Output> {
         let given: Vec<OsString> = arguments.iter().map(|word| word.as_ref().to_owned()).collect();
         tracing::debug!(arguments = ?given, "running git");
         let settings = ["-c", "core.fsmonitor=false"].map(OsString::from);
@@ -88,6 +111,12 @@ impl Git {
         let git = QUIET.iter().fold(git, |git, (name, value)| git.env(name, value));
         let git = input.map_or_else(|| git.stdin_null(), |bytes| git.stdin_bytes(bytes));
         let absent = ErrorCode::Git.error("cannot run git", "install git and put it on PATH");
+        // The innermost hook runs last, so the scrubbing does not remove these.
+        let env = env.to_vec();
+        let git = git.before_spawn(move |command| {
+            command.envs(env.clone());
+            Ok(())
+        });
         let output = process::scrubbed(&git.stdout_capture().stderr_capture().unchecked()).run();
         output.map_err(|cause| absent.caused_by(cause))
     }

@@ -31,6 +31,10 @@ impl ObjectFormat {
         hasher
     }
 
+    pub fn spell(self, id: &RawId) -> BlobId {
+        BlobId(hex::encode(&id[..if self == Self::Sha1 { 20 } else { 32 }]))
+    }
+
     pub fn blob_id(self, bytes: &[u8]) -> BlobId {
         let mut hasher = self.start_blob(bytes.len() as u64);
         hasher.update(bytes);

@@ -17,6 +17,8 @@ use crate::{
     sys::fs::path_from_bytes,
 };
 
+pub(super) const BLOBS: [&str; 3] = ["cat-file", "--batch=%(objectsize)", "--follow-symlinks"];
+
 #[derive(Clone, Debug, Default)]
 pub struct GitHead {
     /// There is none outside git and before the first commit.
@@ -33,11 +35,14 @@ pub struct Repository {
     pub(super) prefix: Vec<u8>,
     pub(super) git: Option<Git>,
     pub(super) format: ObjectFormat,
+    pub(super) is_shallow: bool,
 }
 
 impl Repository {
     pub fn open(root: &Path) -> Result<Self> {
-        let (git, format) = Git::discover(root)?.unzip();
+        let found = Git::discover(root)?;
+        let is_shallow = found.as_ref().is_some_and(|(_, _, is_shallow)| *is_shallow);
+        let (git, format) = found.map(|(git, format, _)| (git, format)).unzip();
         let top = git.as_ref().map_or(root, |git| &git.folder).to_path_buf();
         let below = root.strip_prefix(&top).unwrap_or(Path::new(""));
         let prefix =
@@ -47,6 +52,7 @@ impl Repository {
             top,
             prefix,
             git,
+            is_shallow,
             format: format.unwrap_or(ObjectFormat::Sha1),
         })
     }
@@ -55,7 +61,7 @@ impl Repository {
         String::from_utf8_lossy(&self.prefix).into_owned()
     }
 
-    pub(super) fn absolute(&self, path: &[u8]) -> PathBuf {
+    pub fn absolute(&self, path: &[u8]) -> PathBuf {
         self.top.join(path_from_bytes(path))
     }
 
@@ -64,7 +70,7 @@ impl Repository {
     }
 
     /// Gives a snapshot's path as users see it: relative to the root.
-    pub(super) fn display(&self, path: &[u8]) -> String {
+    pub fn display(&self, path: &[u8]) -> String {
         let mut shared = &self.prefix[..];
         let mut shown = String::new();
         while !path.starts_with(shared) {
@@ -138,17 +144,7 @@ impl Repository {
         let (Some(git), [_, ..]) = (&self.git, ids) else {
             return Ok(vec![None; ids.len()]);
         };
-        let batch = ["cat-file", "--batch=%(objectsize)", "--follow-symlinks"];
-        let output = git.feed(&batch, Some(lines(ids.iter())))?;
-        let mut rest = &output[..];
-        let mut next = || {
-            let (header, tail) = rest.split_once_str("\n")?;
-            rest = tail;
-            let (blob, tail) = tail.split_at_checked(header.to_str().ok()?.parse().ok()?)?;
-            rest = tail.get(1..)?;
-            Some(blob.to_vec())
-        };
-        Ok(ids.iter().map(|_| next()).collect())
+        Ok(split_blobs(&git.feed(&BLOBS, Some(lines(ids.iter())))?, ids.len()))
     }
 
     /// Reads the root's config in a commit, through any link.
@@ -172,6 +168,18 @@ impl Repository {
     }
 }
 
-fn lines(items: impl Iterator<Item = impl Display>) -> Vec<u8> {
+pub(super) fn lines(items: impl Iterator<Item = impl Display>) -> Vec<u8> {
     items.flat_map(|item| format!("{item}\n").into_bytes()).collect()
+}
+
+/// Divides the answer to `BLOBS`.
+pub(super) fn split_blobs(mut rest: &[u8], count: usize) -> Vec<Option<Vec<u8>>> {
+    let mut next = || {
+        let (header, tail) = rest.split_once_str("\n")?;
+        rest = tail;
+        let (blob, tail) = tail.split_at_checked(header.to_str().ok()?.parse().ok()?)?;
+        rest = tail.get(1..)?;
+        Some(blob.to_vec())
+    };
+    (0..count).map(|_| next()).collect()
 }

@@ -1,17 +1,16 @@
 //! The files at one moment, and their content hash.
 
-use super::{hashing::Hashes, repository::GitHead};
+use std::sync::OnceLock;
+
+use super::{hashing::Hashes, repository::GitHead, scope::Scope};
 use crate::{
-    config::Globs,
-    model::ContentHash,
-    sys::{
-        fs::path_from_bytes,
-        stat::{self, Stat},
-    },
+    model::{CheckContent, ContentHash},
+    sys::stat::{self, FileKind, Stat},
 };
 
 /// This versions the scheme: a new one needs a new context, and expires all evidence.
 pub(super) const SCHEME: &str = "harness content v1";
+const EXTENSION_SCHEME: &str = "harness check content v1";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Tracking {
@@ -59,22 +58,7 @@ pub struct Snapshot {
     pub(super) skipped: Vec<Vec<u8>>,
     /// Reports and bundles that harness wrote, which are not content.
     pub(super) outputs: Vec<FileEntry>,
-}
-
-/// The files that one check's evidence is about.
-pub struct Scope {
-    /// Without these, the scope is every file.
-    pub(super) inputs: Option<Globs>,
-    pub(super) config: Vec<u8>,
-    pub(super) baselines: Vec<u8>,
-}
-
-impl Scope {
-    pub(super) fn covers(&self, path: &[u8]) -> bool {
-        self.inputs.as_ref().is_none_or(|inputs| inputs.matches(path_from_bytes(path).as_os_str()))
-            || path == self.config
-            || path.starts_with(&self.baselines)
-    }
+    pub(super) without_pictures: OnceLock<ContentHash>,
 }
 
 impl Snapshot {
@@ -86,11 +70,55 @@ impl Snapshot {
         self.entries.binary_search_by(|entry| entry.path[..].cmp(path)).ok()
     }
 
-    pub fn content_in(&self, scope: &Scope) -> ContentHash {
-        match scope.inputs {
-            None => self.content.clone(),
-            Some(_) => content_hash(self.entries.iter().filter(|entry| scope.covers(&entry.path))),
+    /// The paths start at the top.
+    pub fn paths(&self) -> impl Iterator<Item = &[u8]> {
+        self.entries.iter().map(|entry| &entry.path[..])
+    }
+
+    /// Lists the tracked files that a sparse checkout leaves out.
+    pub fn absent_paths(&self) -> impl Iterator<Item = &[u8]> {
+        self.skipped.iter().map(Vec::as_slice)
+    }
+
+    /// Gives the hash of a check's files.
+    pub fn content_in(&self, scope: &Scope) -> CheckContent {
+        let matched = scope.inputs.as_ref().map(|_| {
+            Vec::from_iter(self.entries.iter().filter(|entry| scope.covers_broadly(&entry.path)))
+        });
+        let broad = matched.as_ref().map(|entries| content_hash(entries.iter().copied()));
+        let broad = broad.unwrap_or_else(|| self.content.clone());
+        let baselines = self.below(&scope.baselines);
+        // Through a link, one page's baseline could be another's.
+        let has_links = baselines.iter().any(|entry| entry.stat.kind == FileKind::Symlink);
+        let own = match matched {
+            _ if has_links => broad.clone(),
+            Some(entries) => {
+                let own = entries.into_iter().filter(|entry| scope.counts_whole(&entry.path));
+                extended(&content_hash(own), &scope.binding_record())
+            }
+            None if baselines.is_empty() => broad.clone(),
+            None => self.with_own_pictures(scope),
+        };
+        CheckContent { own, broad }
+    }
+
+    /// The files that all checks without `inputs` share are hashed once, however many pages there are.
+    fn with_own_pictures(&self, scope: &Scope) -> ContentHash {
+        let shared = self.without_pictures.get_or_init(|| {
+            content_hash(self.entries.iter().filter(|entry| !scope.is_picture(&entry.path)))
+        });
+        let mut own = Vec::new();
+        for entry in self.below(&scope.baselines) {
+            if scope.is_picture(&entry.path) && scope.covers(&entry.path) {
+                entry.write_record(&mut own);
+            }
         }
+        if own.is_empty() { shared.clone() } else { extended(shared, &own) }
+    }
+
+    fn below(&self, prefix: &[u8]) -> &[FileEntry] {
+        let rest = &self.entries[self.entries.partition_point(|entry| *entry.path < *prefix)..];
+        &rest[..rest.partition_point(|entry| entry.path.starts_with(prefix))]
     }
 
     /// Keeps a check from writing a file and putting it back unseen, within one tick of its clock.
@@ -98,15 +126,11 @@ impl Snapshot {
         let recent = self.entries.iter().filter(|entry| !entry.settled);
         stat::outwait_clock_tick(recent.map(|entry| &entry.stat));
     }
+}
 
-    /// `inputs` that match no file would make evidence that never expires.
-    pub fn has_files_in(&self, scope: &Scope) -> bool {
-        scope.inputs.as_ref().is_none_or(|inputs| {
-            self.entries
-                .iter()
-                .any(|entry| inputs.matches(path_from_bytes(&entry.path).as_os_str()))
-        })
-    }
+fn extended(hash: &ContentHash, more: &[u8]) -> ContentHash {
+    let mut hasher = blake3::Hasher::new_derive_key(EXTENSION_SCHEME);
+    ContentHash(format!("blake3:{}", hasher.update(hash.as_bytes()).update(more).finalize()))
 }
 
 fn content_hash<'a>(entries: impl Iterator<Item = &'a FileEntry>) -> ContentHash {

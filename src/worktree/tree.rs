@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use itertools::Itertools;
 
-use super::{checkout::Worktree, git::records, repository::Repository, snapshot::Scope};
+use super::{checkout::Worktree, git::records, repository::Repository, scope::Scope};
 use crate::model::{CONFIG_FILE, CommitId, Result, TreeDigest};
 
 /// This versions the scheme. Bundles store these digests.
@@ -21,28 +21,43 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// Two roots in one repository have the same files and different checks, so the root counts.
+    /// Digests the scope's files with all of the config and every baseline.
     pub fn digest(&self, scope: &Scope) -> TreeDigest {
+        self.digest_of(|path| scope.covers_broadly(path), &[])
+    }
+
+    /// Digests only what is the check's own, as its content hash does.
+    pub fn own_digest(&self, scope: &Scope) -> TreeDigest {
+        let is_link = |(path, object): &(Vec<u8>, Vec<u8>)| {
+            path.starts_with(&scope.baselines) && object.starts_with(SYMLINK)
+        };
+        if self.files.iter().any(is_link) {
+            return self.digest(scope);
+        }
+        self.digest_of(|path| scope.counts_whole(path), &scope.binding_record())
+    }
+
+    /// Two roots in one repository have the same files and different checks, so the root counts.
+    fn digest_of(&self, covers: impl Fn(&[u8]) -> bool, more: &[u8]) -> TreeDigest {
         let mut hasher = blake3::Hasher::new_derive_key(SCHEME);
         hasher.update(&self.root).update(b"\0");
         // The files of a submodule can't be listed in every clone, so any of them may be in scope.
-        let counts = |(path, object): &&(Vec<u8>, Vec<u8>)| {
-            scope.covers(path) || object.starts_with(SUBMODULE)
-        };
+        let counts =
+            |(path, object): &&(Vec<u8>, Vec<u8>)| covers(path) || object.starts_with(SUBMODULE);
         for (path, object) in self.files.iter().filter(counts) {
             hasher.update(path).update(b"\0").update(object).update(b"\0");
         }
-        TreeDigest(format!("blake3:{}", hasher.finalize()))
+        TreeDigest(format!("blake3:{}", hasher.update(more).finalize()))
     }
 
     pub fn of(worktree: &Worktree, commit: &CommitId) -> Result<Self> {
-        let Worktree { repository, exclusions, .. } = worktree;
+        let repository = &worktree.repository;
         let Some(git) = &repository.git else { return Ok(Self::default()) };
         let id = git.run(&["rev-parse", &format!("{commit}^{{tree}}")])?;
         let id = id.trim().to_str_lossy().into_owned();
         let (listing, config) = (git.list_tree(&id)?, repository.below_top(CONFIG_FILE));
         let files = records(&listing).filter_map(|record| record.split_once_str("\t"));
-        let files = files.filter(|(_, path)| *path == config || !exclusions.leaves_out(path, true));
+        let files = files.filter(|(_, path)| worktree.counts(path));
         let mut files: Vec<_> =
             files.map(|(object, path)| (path.to_vec(), object.to_vec())).collect();
         files.sort();

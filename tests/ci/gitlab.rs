@@ -194,7 +194,7 @@ fn first_push_is_verified_and_a_new_branch_is_compared_with_the_default_one() {
         origin.git(&["switch", "-qc", "topic"]);
         change.commit(&origin);
         push(&origin, NO_COMMIT).assert(change == Change::Green, change.word());
-        if change != Change::Weakened {
+        if matches!(change, Change::Green | Change::Failing) {
             origin.git(&["branch", "-M", "main"]);
             push(&origin, NO_COMMIT).assert(change == Change::Green, change.word());
         }

@@ -54,7 +54,7 @@ fn edited_jobs_and_those_of_another_project_are_kept() {
         sandbox.root.push("other");
         sandbox.harness(&["install", service]).exits(0).says("--force");
         sandbox.root.pop();
-        let edited = sandbox.read(file).replace("harness verify", "harness verify --jobs 2");
+        let edited = sandbox.read(file).replace("harness prove", "harness prove --jobs 2");
         sandbox.write(file, &edited);
         for verb in ["install", "uninstall"] {
             sandbox.harness(&[verb, service]).exits(0).says("--force");

@@ -20,10 +20,12 @@ enum Change {
     Green,
     Failing,
     Weakened,
+    /// The source is broken, and the script that would say so is edited.
+    Hidden,
 }
 
 impl Change {
-    const ALL: [Self; 3] = [Self::Green, Self::Failing, Self::Weakened];
+    const ALL: [Self; 4] = [Self::Green, Self::Failing, Self::Weakened, Self::Hidden];
 
     /// Commits it on the present branch, and gives the commit that it follows.
     fn commit(self, origin: &Sandbox) -> String {
@@ -33,6 +35,10 @@ impl Change {
             Self::Failing => origin.write("src/broken", ""),
             Self::Weakened => {
                 origin.write("harness.toml", format!("stable_passes = 1\n{}", gates()))
+            }
+            Self::Hidden => {
+                origin.write("src/app.txt", "bad\n");
+                origin.write("check.sh", "true\n");
             }
         }
         origin.commit();
@@ -45,18 +51,21 @@ impl Change {
             Self::Green => "verified",
             Self::Failing => "fail (exit-code)",
             Self::Weakened => "stable_passes",
+            Self::Hidden => "old-tests-fail",
         }
     }
 }
 
-/// `unit` fails where `src/broken` is committed.
+/// `unit` fails where `src/broken` is committed, and `e2e` runs `check.sh`.
 fn gates() -> String {
-    THREE_GATES.replace("$OUTSIDE/broken", "src/broken")
+    let gates = THREE_GATES.replace("$OUTSIDE/broken", "src/broken");
+    gates.replace("'e2e'\nrun = 'true'", "'e2e'\nrun = 'sh check.sh'")
 }
 
 /// Installs the workflow, sets its source as a user would, and commits.
 fn install(origin: &Sandbox, service: &str, file: &str) {
     origin.harness(&["install", service]).exits(0);
+    origin.write("check.sh", "! grep -q bad src/app.txt\n");
     origin.write(file, origin.read(file).replace("SOURCE: \"\"", "SOURCE: \"--git URL --tag v1\""));
     origin.commit();
 }

@@ -42,7 +42,7 @@ fn a_done_record_after_the_clock_jumps_back_is_still_the_baseline() {
 #[test]
 fn writes_are_seen_whichever_way_the_clock_is_off() {
     for offset in ["-400d", "+400d"] {
-        let project = Sandbox::with_gate("test ! -e ../edit || echo one > src/app.txt");
+        let project = Sandbox::with_gate("test ! -e ../edit || echo more >> src/app.txt");
         shifted(&project, offset, &["verify"]).exits(0);
         project
             .sh("touch -r src/app.txt ../old; echo two > src/app.txt; touch -r ../old src/app.txt");

@@ -55,7 +55,7 @@ fn assert_recovers(project: &Sandbox, earlier: &[Value], outcome: &Outcome) {
 
 fn first_verify(fault: Fault, count: usize) {
     let project = Sandbox::with_gate(NOTING_GATE);
-    Sweep::rehearse(&project, &["verify"]).strike(fault, count, |outcome| {
+    Sweep::rehearse(&project, &["verify", "--verbose"]).strike(fault, count, |outcome| {
         let status = project.harness(&["status", "--json"]).json();
         let streak = check(&status, "unit")["streak"].as_u64().unwrap();
         assert!(streak <= project.noted("passed") as u64, "{status:#}");
@@ -79,7 +79,7 @@ fn failure_after_stable(fault: Fault, count: usize) {
     project.json(&["verify"], 0);
     let earlier = project.receipts();
     project.sh("rm ../started; touch ../broken");
-    Sweep::rehearse(&project, &["verify"]).strike(fault, count, |outcome| {
+    Sweep::rehearse(&project, &["verify", "--verbose"]).strike(fault, count, |outcome| {
         assert!(project.noted("started") == 0 || project.verdict() != "stable", "{outcome}");
         let has_failed = project.receipts().iter().any(|receipt| receipt["status"] == "fail");
         assert_recovers(&project, &earlier, outcome);
@@ -121,7 +121,7 @@ fn no_descendant_of_a_gate_survives_a_kill() {
     for _ in 0..10 {
         let project = Sandbox::with_config(&gates.concat());
         project.sh("touch ../hang");
-        let mut verify = project.start(&["verify", "--jobs", "2"]);
+        let mut verify = project.start(&["verify", "--verbose", "--jobs", "2"]);
         wait_until("a gate has started", || project.noted("started") > 0);
         std::thread::sleep(Duration::from_millis(random.u64(..40)));
         verify.kill().unwrap();
@@ -144,7 +144,7 @@ fn site() -> Sandbox {
 #[test]
 fn no_server_or_browser_survives_a_kill_while_runs_are_recorded() {
     let project = site();
-    let sweep = Sweep::rehearse(&project, &["verify"]);
+    let sweep = Sweep::rehearse(&project, &["verify", "--verbose"]);
     assert_eq!(sweep.rehearsal.code, Some(0), "{}", sweep.rehearsal);
     sweep.strike(Fault::Kill, 8, |outcome| assert_recovers(&project, &[], outcome));
 }
@@ -157,7 +157,7 @@ fn no_server_or_browser_survives_a_kill_while_they_start_or_work() {
     let mut random = fastrand::Rng::with_seed(29);
     for _ in 0..8 {
         let project = site();
-        let mut verify = project.start(&["verify", "--stable", "1000"]);
+        let mut verify = project.start(&["verify", "--verbose", "--stable", "1000"]);
         std::thread::sleep(whole.mul_f64(random.f64()));
         verify.kill().unwrap();
         let outcome = verify.wait_with_output().unwrap().into();

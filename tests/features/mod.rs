@@ -1,10 +1,12 @@
 //! The feature workflow.
 
+mod at_once;
 mod clarify;
 mod contract;
 mod evaluation;
 mod history;
 mod overview;
+mod probes;
 mod tasks;
 mod walk;
 

@@ -8,8 +8,18 @@ fn watch_mode_times_out_with_a_hint() {
 }
 
 #[test]
-fn a_pipe_closed_early_gets_a_hint() {
-    let sandbox = gate("yes | head -n 1", "");
+fn a_closed_pipe_is_forgiven_to_a_program_that_only_prints() {
+    let long = "echo \"$(seq 50000)\" | grep -q 1";
+    let sandbox = gate(format!("yes | tr y n | head -n 1 && {long}\necho end"), "");
+    assert_eq!(log(&sandbox, &passes(&sandbox)), "n\nend\n");
+    for run in ["yes | head -n 1; false", "cat nothing | head -n 1", "yes | grep -qm 1 y | false"] {
+        assert_eq!(fails(&gate(run, ""), "exit-code")["exit_code"], 1, "{run}");
+    }
+}
+
+#[test]
+fn a_check_that_a_closed_pipe_cut_off_fails() {
+    let sandbox = gate("sh -c 'while :; do echo ok; done' | cat | head -n 1", "");
     sandbox.harness(&["verify"]).exits(1).says("SIGPIPE").says("| head");
     assert_eq!(fails(&sandbox, "exit-code")["exit_code"], 141);
 }
@@ -71,4 +81,51 @@ fn counting_reads_the_part_that_the_log_leaves_out() {
     let unit = fails(&sandbox, "masked-failure");
     assert_eq!(unit["tests"], counts(8, 2, 3));
     assert!(!log(&sandbox, &unit).contains("Tests:"));
+}
+
+#[test]
+fn a_failure_inside_an_and_list_fails_the_gate_from_any_line() {
+    let fail = "sh -c 'exit 4'";
+    for script in [
+        "F && echo built\necho end",
+        "echo a && F && echo b; echo end",
+        "F &&\n  echo built # why\n\n# next\necho end",
+        "F | cat && echo built\necho end",
+        "for i in 1 2; do F && echo built; done\necho end",
+        "if true; then\n  F && echo built\nfi\necho end",
+        "f() {\n  F && echo built\n  echo late\n}\nf",
+        "echo \"$(pwd)\"\nF && echo built\ncat <<E\nend\nE",
+    ] {
+        let sandbox = gate(script.replace('F', fail), "");
+        let unit = fails(&sandbox, "exit-code");
+        assert_eq!(unit["exit_code"], 4, "{script}");
+        assert!(log(&sandbox, &unit).contains("inside `a && b`"), "{script}");
+    }
+}
+
+#[test]
+fn an_and_list_that_is_a_condition_fails_nothing() {
+    for (script, printed) in [
+        ("[ -f .env ] && . ./.env\necho end", "end\n"),
+        ("command -v absent && absent\necho end", "end\n"),
+        ("if F && F; then echo yes; fi\necho end", "end\n"),
+        ("F && echo yes || echo no\necho end", "no\nend\n"),
+        ("for i in 1 2; do F && break; echo again; done", "again\nagain\n"),
+        ("F && ok=1\necho end", "end\n"),
+        ("F && echo yes\necho $?", "4\n"),
+        ("set +e\nF && echo yes\necho end", "end\n"),
+        ("echo 'a && b; c' && for i in 1; do echo $i; done", "a && b; c\n1\n"),
+        ("echo \"$(echo \"a && b; c\")\"", "a && b; c\n"),
+        ("cat <<E\na && b\nc\nE", "a && b\nc\n"),
+        ("case x in\n y) echo a && echo b ;;\n x) echo x ;;\nesac", "x\n"),
+    ] {
+        let sandbox = gate(script.replace('F', "sh -c 'exit 4'"), "");
+        assert_eq!(log(&sandbox, &passes(&sandbox)), printed, "{script}");
+    }
+}
+
+#[test]
+fn a_verify_inside_a_gate_is_refused_without_waiting() {
+    let sandbox = gate("$HARNESS verify", "timeout = '60s'");
+    assert!(log(&sandbox, &fails(&sandbox, "exit-code")).contains("inside a gate"));
 }

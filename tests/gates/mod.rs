@@ -2,9 +2,11 @@
 
 mod caches;
 mod counts;
+mod coverage;
 mod endings;
 mod reports;
 mod secrets;
+mod unseen;
 
 use serde_json::{Value, json};
 
@@ -54,6 +56,10 @@ fn fails(sandbox: &Sandbox, reason: &str) -> Value {
 
 fn counts(passed: u64, failed: u64, skipped: u64) -> Value {
     json!({"passed": passed, "failed": failed, "skipped": skipped, "flaky": 0})
+}
+
+fn stored(sandbox: &Sandbox, unit: &Value, role: &str) -> Value {
+    serde_json::from_str(&sandbox.read(artifact(unit, role).unwrap())).unwrap()
 }
 
 fn log(sandbox: &Sandbox, unit: &Value) -> String {

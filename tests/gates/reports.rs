@@ -82,7 +82,7 @@ fn a_report_explains_failures_that_the_console_hides() {
     let run = "pytest test_many.py --junitxml reports/unit.xml > /dev/null || true";
     let sandbox = project("python", run, JUNIT);
     assert_eq!(fails(&sandbox, "masked-failure")["tests"], counts(39, 1, 0));
-    sandbox.harness(&["verify"]).says("test_totals").says("the total is wrong");
+    sandbox.harness(&["show", "1"]).says("test_totals").says("the total is wrong");
 }
 
 #[test]
@@ -100,4 +100,33 @@ fn what_a_report_leaves_out_is_taken_from_the_same_runs_console() {
             (replay(&format!("console/{name}.txt")), replay(&format!("junit/{name}.xml")));
         fails(&gate(format!("{console}; {report} > a.xml"), "junit = 'a.xml'"), reason);
     }
+}
+
+#[test]
+fn a_glob_takes_only_reports_out_of_the_content() {
+    for junit in ["**/*.xml", "reports", "reports/", "reports/*"] {
+        let changing = write("reports/out.xml", &GREEN.replace("'a'", "'a' time='$RANDOM'"));
+        let sandbox = gate(changing, &format!("junit = '{junit}'"));
+        sandbox.write("reports/input.xml", "<orders>good</orders>");
+        sandbox.harness(&["verify", "--stable", "2"]).exits(0);
+        sandbox.write("reports/input.xml", "<orders>bad</orders>");
+        assert_eq!(
+            sandbox.json(&["status"], 1)["changed"],
+            json!(["reports/input.xml"]),
+            "{junit}"
+        );
+    }
+}
+
+#[test]
+fn a_report_speaks_only_for_the_command_that_wrote_it() {
+    let report = write("reports/a.xml", GREEN);
+    for hidden in ["pytest test_many.py || true", "pytest test_many.py >/dev/null || true"] {
+        for run in [json!([hidden, report]), json!([report, hidden])] {
+            let unit = fails(&project("python", run, JUNIT), "masked-failure");
+            assert!(unit["detail"].as_str().unwrap().contains(hidden), "{unit}");
+        }
+    }
+    let noisy = "pytest -s test_noisy.py --junitxml reports/unit.xml";
+    passes(&project("python", json!(["true", noisy, "true"]), JUNIT));
 }

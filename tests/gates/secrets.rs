@@ -48,3 +48,8 @@ fn a_secret_in_the_gates_own_variables_is_masked() {
     let sandbox = gate("echo $API_KEY", &format!("env = {{ API_KEY = '{SECRET}' }}"));
     assert_eq!(log(&sandbox, &passes(&sandbox)), "[masked]\n");
 }
+
+#[test]
+fn a_secret_in_the_command_itself_is_masked() {
+    assert_nothing_leaks("f() { echo got $2; exit 1; }; f --api-token s3cr3t-Literal", "");
+}

@@ -2,10 +2,11 @@
 
 use serde_json::Value;
 
-use super::{SHORT_TIMEOUT, outcome, page, site};
+use super::{SHORT_TIMEOUT, outcome, page, site, warning_ids};
 use crate::common::{artifact, check, repository_path};
 
-fn all_get_their_verdict(file: &str) {
+/// Gives the reply and the cases.
+fn all_get_their_verdict(file: &str) -> (Value, Vec<Value>) {
     let text = std::fs::read_to_string(repository_path("fixtures/pages").join(file)).unwrap();
     let listed: Value = toml::from_str(&text).unwrap();
     let [cases, routes] = ["case", "route"].map(|key| listed[key].as_array().unwrap());
@@ -38,6 +39,18 @@ fn all_get_their_verdict(file: &str) {
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    (reply, cases.clone())
+}
+
+#[test]
+fn pages_as_frameworks_draw_them_get_their_verdict_and_their_warnings() {
+    let (reply, cases) = all_get_their_verdict("hard.toml");
+    for case in cases {
+        let found = check(&reply, case["path"].as_str().unwrap());
+        let expected = case["warnings"].as_array().cloned().unwrap_or_default();
+        assert_eq!(warning_ids(found), expected, "{found:#}");
+        assert_eq!(artifact(found, "marked").is_some(), !expected.is_empty(), "{found:#}");
+    }
 }
 
 #[test]

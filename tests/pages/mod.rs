@@ -5,8 +5,12 @@ mod cases;
 mod journeys;
 mod lookalikes;
 mod options;
+mod probes;
 mod requests;
 mod servers;
+mod sessions;
+mod steps;
+mod warnings;
 
 use serde_json::{Value, json};
 
@@ -42,6 +46,10 @@ fn outcome(check: &Value) -> String {
         .filter_map(|word| word.as_str())
         .collect::<Vec<_>>()
         .join(" ")
+}
+
+fn warning_ids(check: &Value) -> Vec<Value> {
+    check["warnings"].as_array().unwrap().iter().map(|warning| warning["id"].clone()).collect()
 }
 
 #[track_caller]

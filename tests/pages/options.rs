@@ -105,3 +105,22 @@ fn a_tab_that_crashes_harms_no_other() {
     sandbox.set_env("HARNESS_BROWSER_ARGS", "--js-flags=--max-old-space-size=64");
     assert_outcomes(&sandbox.json(&["verify"], 1), &["fallback browser-error", "pass"]);
 }
+
+/// There are more pages than tabs, so most get a tab that another has used.
+#[test]
+fn no_page_sees_what_another_has_stored() {
+    let body = r#"<h1 id=h></h1><script type=module>
+        const found = [document.cookie, localStorage.a, sessionStorage.a, name, (await indexedDB.databases()).length,
+          (await caches.keys()).length, (await navigator.serviceWorker.getRegistrations()).length];
+        const store = () => { document.cookie = localStorage.a = sessionStorage.a = name = 'a=1' };
+        store(); onpagehide = onunload = document.onvisibilitychange = store;
+        await caches.open('a'); await new Promise(done => indexedDB.open('a').onsuccess = done);
+        if (location.pathname == '/3') await navigator.serviceWorker.register('/worker.js');
+        h.innerText = location.pathname + (found.some(Boolean) ? ' found ' + found : ' is clean');
+        </script>"#;
+    let routes =
+        json!([{"path": "*", "body": body}, {"path": "/worker.js", "type": "text/javascript"}]);
+    let pages = (0..20).map(|n| page(&n.to_string(), &format!("/{n}"), "expect_text = 'is clean'"));
+    let reply = site(routes, &pages.collect::<String>()).harness(&["verify", "--json"]).json();
+    assert_outcomes(&reply, &["pass"; 20]);
+}

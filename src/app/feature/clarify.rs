@@ -1,11 +1,17 @@
-//! `clarify`: showing a feature's questions, and the six ways to change them.
+//! `clarify`: showing a feature's questions, and the ways to change them.
+
+use itertools::{
+    Either::{Left, Right},
+    Itertools,
+};
 
 use super::next::WithNext;
 use crate::{
     app::session::Session,
     feature::{
         Feature, InputFile,
-        clarify::{self, QuestionName, ShownQuestions},
+        clarify::{self, AnswerInput, QuestionName, ShownQuestions, SourceInput},
+        json,
         next::answer_step,
     },
     model::Result,
@@ -13,10 +19,12 @@ use crate::{
 
 pub enum ClarifyRequest {
     Ask(InputFile),
-    Answer { question: String, words: String, unclear: bool },
+    Answer(AnswerInput),
+    Answers(InputFile),
     Resolve { question: String, fact: String },
     Withdraw { question: String, reason: String },
-    Cover { module: String, source: String },
+    Cover(SourceInput),
+    Covers(InputFile),
     Confirm { words: String },
 }
 
@@ -33,9 +41,11 @@ pub enum Clarified {
     Asked { questions: Vec<QuestionName> },
     Answered { id: String },
     Unclear { id: String },
+    AllAnswered { answered: Vec<String>, unclear: Vec<String> },
     Resolved { id: String },
     Withdrawn { id: String },
     Covered { module: &'static str },
+    AllCovered { modules: Vec<&'static str> },
     Confirmed { confirmed: bool },
 }
 
@@ -50,15 +60,25 @@ pub fn change(
     let feature = &mut Feature::edit(&project, name)?;
     let change = match request {
         Ask(file) => Asked { questions: clarify::ask(feature, &file)? },
-        Answer { question, words, unclear } => {
-            let id = clarify::answer(feature, &question, words, unclear)?;
-            if unclear { Unclear { id } } else { Answered { id } }
+        Answer(answer) => {
+            let id = clarify::answer(feature, std::slice::from_ref(&answer))?.remove(0);
+            if answer.unclear { Unclear { id } } else { Answered { id } }
+        }
+        Answers(file) => {
+            let answers: Vec<AnswerInput> = json::entries(&file, "answers")?;
+            let ids = clarify::answer(feature, &answers)?.into_iter().zip(&answers);
+            let (answered, unclear) =
+                ids.partition_map(|(id, answer)| if answer.unclear { Right(id) } else { Left(id) });
+            AllAnswered { answered, unclear }
         }
         Resolve { question, fact } => Resolved { id: clarify::resolve(feature, &question, &fact)? },
         Withdraw { question, reason } => {
             Withdrawn { id: clarify::withdraw(feature, &question, &reason)? }
         }
-        Cover { module, source } => Covered { module: clarify::cover(feature, &module, &source)? },
+        Cover(source) => Covered { module: clarify::cover(feature, &[source])?.remove(0) },
+        Covers(file) => {
+            AllCovered { modules: clarify::cover(feature, &json::entries(&file, "sources")?)? }
+        }
         Confirm { words } => {
             clarify::confirm(feature, words).map(|()| Confirmed { confirmed: true })?
         }

@@ -7,9 +7,10 @@ use super::{
 use crate::{
     app::{reply::Refusable, session::Session, verdict::VerdictReply, verify::run_checks},
     feature::{
-        Feature,
+        Feature, InputFile,
         evaluation::{self, JudgeRequest},
         event::{CitedRun, Judgement},
+        json,
     },
     model::{Digest, ErrorCode, ReceiptId, Result},
     project::Selection,
@@ -55,8 +56,20 @@ pub fn start(
     Ok((MaybeNext::With(WithNext::new(session, &feature, reply)?.warn(warnings)), None))
 }
 
+pub enum JudgeInput {
+    One(JudgeRequest),
+    File(InputFile),
+}
+
 #[derive(serde::Serialize, schemars::JsonSchema)]
-pub struct JudgeReply {
+#[serde(untagged)]
+pub enum JudgeReply {
+    One(JudgementView),
+    Several { judgements: Vec<JudgementView> },
+}
+
+#[derive(serde::Serialize, schemars::JsonSchema)]
+pub struct JudgementView {
     round: Digest,
     pub item: String,
     pub score: f64,
@@ -67,12 +80,26 @@ pub struct JudgeReply {
     pub runs: Vec<CitedRun>,
 }
 
-pub fn judge(session: &Session, name: &str, request: JudgeRequest) -> Result<WithNext<JudgeReply>> {
+pub fn judge(session: &Session, name: &str, input: JudgeInput) -> Result<WithNext<JudgeReply>> {
     let project = session.project()?;
     let mut feature = Feature::edit(&project, name)?;
-    let Judgement { round, item, score, note, evidence: runs, cites } =
-        evaluation::record_judgement(&mut feature, request)?;
-    let reply = JudgeReply { round, item, score, note, evidence: run_views(&runs), cites, runs };
+    let view = |Judgement { round, item, score, note, evidence: runs, cites }| JudgementView {
+        round,
+        item,
+        score,
+        note,
+        evidence: run_views(&runs),
+        cites,
+        runs,
+    };
+    let mut record = |requests| evaluation::record_judgements(&mut feature, requests);
+    let reply = match input {
+        JudgeInput::One(request) => JudgeReply::One(view(record(vec![request])?.remove(0))),
+        JudgeInput::File(file) => {
+            let recorded = record(json::entries(&file, "judgements")?)?;
+            JudgeReply::Several { judgements: recorded.into_iter().map(view).collect() }
+        }
+    };
     WithNext::new(session, &feature, reply)
 }
 

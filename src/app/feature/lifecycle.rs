@@ -1,4 +1,4 @@
-//! `new`, `clarify-done`, `replan` and `resume`: starting a feature, and locking or reopening it.
+//! `new`, `draft`, `clarify-done`, `replan` and `resume`: starting a feature, and its contract.
 
 use super::next::WithNext;
 use crate::{
@@ -22,6 +22,17 @@ pub fn new(session: &Session, request: NewRequest) -> Result<WithNext<NewReply>>
     let feature = lifecycle::start(&project, request)?;
     let reply = NewReply { path: feature.dir().folder.clone(), prd: imported_numbering(&feature) };
     WithNext::new(session, &feature, reply)
+}
+
+#[derive(serde::Serialize, schemars::JsonSchema)]
+pub struct DraftReply {
+    pub written: Vec<String>,
+}
+
+pub fn draft(session: &Session, name: &str) -> Result<WithNext<DraftReply>> {
+    let project = session.project()?;
+    let feature = Feature::edit(&project, name)?;
+    WithNext::new(session, &feature, DraftReply { written: contract::draft(&feature)? })
 }
 
 #[derive(serde::Serialize, schemars::JsonSchema)]

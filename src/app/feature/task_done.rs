@@ -58,9 +58,10 @@ fn claim(
     let stable_passes = contract::locked(&feature)?.stable_passes;
     let subject = DoneSubject { task, feature: Some(name), command, stable_passes };
     // The record comes first: without its event it claims nothing, and the command is repeated.
-    let (reply, signed) = done::sign(session, project, &subject, terms)?;
+    let (mut reply, signed) = done::sign(session, project, &subject, terms)?;
     Ok(match signed.and_then(|record| claims::record(&mut feature, due, record)) {
-        Ok(warnings) => {
+        Ok(mut warnings) => {
+            warnings.append(&mut reply.warnings);
             (MaybeNext::With(WithNext::new(session, &feature, reply)?.warn(warnings)), None)
         }
         Err(error) => (MaybeNext::Without(DoneReply { record: None, ..reply }), Some(error)),

@@ -21,6 +21,7 @@ pub fn schemas(generator: &mut SchemaGenerator) -> Vec<(&'static str, Schema)> {
         ("clarify withdraw", clarified.clone()),
         ("clarify cover", clarified.clone()),
         ("clarify confirm", clarified),
+        ("draft", generator.subschema_for::<WithNext<DraftReply>>()),
         ("clarify-done", generator.subschema_for::<WithNext<ClarifyDoneReply>>()),
         ("packet", generator.subschema_for::<PacketReply>()),
         ("eval start", generator.subschema_for::<MaybeNext<EvalStartReply>>()),

@@ -5,7 +5,7 @@ use crate::{
         Feature, evaluation,
         event::{CitedRun, Evaluation, Level, ScoredItem},
     },
-    model::{ArtifactRole, CheckKind, ContentHash, Reason, ReceiptId, Status},
+    model::{ArtifactRole, CheckKind, ContentHash, PageWarning, Reason, ReceiptId, Status},
 };
 
 #[derive(serde::Serialize, schemars::JsonSchema)]
@@ -31,23 +31,26 @@ pub struct ScoredItemView {
     pub level: Level,
     pub score: f64,
     pub note: String,
-    evidence: Vec<CitedRunView>,
+    pub evidence: Vec<CitedRunView>,
 }
 
 #[derive(serde::Serialize, schemars::JsonSchema)]
 pub struct CitedRunView {
     check: String,
     kind: CheckKind,
-    status: Status,
+    pub status: Status,
     reason: Option<Reason>,
-    receipt: ReceiptId,
-    artifacts: Vec<CitedArtifactView>,
+    pub receipt: ReceiptId,
+    pub artifacts: Vec<CitedArtifactView>,
+    /// What it did, if it is a probe.
+    pub probe: Option<String>,
+    warnings: Vec<PageWarning>,
 }
 
 #[derive(serde::Serialize, schemars::JsonSchema)]
-struct CitedArtifactView {
-    role: ArtifactRole,
-    path: String,
+pub struct CitedArtifactView {
+    pub role: ArtifactRole,
+    pub path: String,
 }
 
 pub fn evaluation_view(feature: &Feature, stored: &Evaluation) -> EvaluationView {
@@ -70,9 +73,10 @@ pub fn evaluation_view(feature: &Feature, stored: &Evaluation) -> EvaluationView
 }
 
 pub fn run_views(stored: &[CitedRun]) -> Vec<CitedRunView> {
-    let view = |CitedRun { check, kind, status, reason, receipt, artifacts }| {
+    let view = |CitedRun { check, kind, status, reason, receipt, artifacts, probe, warnings }| {
         let files = artifacts.into_iter().map(|a| CitedArtifactView { role: a.role, path: a.path });
-        CitedRunView { check, kind, status, reason, receipt, artifacts: files.collect() }
+        let artifacts = files.collect();
+        CitedRunView { check, kind, status, reason, receipt, artifacts, probe, warnings }
     };
     stored.iter().cloned().map(view).collect()
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{payload::Payload, record::TurnRecord, whereabouts::Whereabouts};
-use crate::{app::session::Session, change, model::Result, project::Selection, worktree};
+use crate::{app::session::Session, change, model::Result, worktree};
 
 pub fn start(session: &Session, payload: &Payload) {
     let mut whereabouts = Whereabouts::recall(session, payload);
@@ -31,7 +31,7 @@ fn begin(
     projects: usize,
 ) -> Result<()> {
     let project = session.project_in(root.to_path_buf())?;
-    let assessed = change::status(&project, &Selection::default())?;
+    let assessed = change::status_for_hook(&project)?;
     if projects > 1 {
         // The stop hook will ask which of them the changed files belong to.
         worktree::remember(&project.worktree, &assessed.snapshot);

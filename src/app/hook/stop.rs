@@ -14,7 +14,7 @@ use crate::{
     app::{check_claim::check_in, session::Session, verdict::VerdictReply},
     change::{self, Assessed},
     model::{Assessment, Result},
-    project::{Project, Selection},
+    project::Project,
     rules::{
         authorship::Activity,
         claims::{self, CheckedClaim, ClaimResult, Evidence},
@@ -80,11 +80,12 @@ fn visit<'a>(
     // It is read first, so that two copies of the hook that run side by side count one block.
     let record = TurnRecord::read(root, payload);
     let project = session.project_in(root.to_path_buf())?;
-    let assessed = change::status(&project, &Selection::default())?;
+    let assessed = change::status_for_hook(&project)?;
     let stop = Stop { has_new_commits: checkout.has_new_commits, ..Stop::default() };
     let is_touched = record.turn.has_changed(&assessed.assessment, stop)
         && (checkout.roots.len() == 1 || owns_a_change(&project, &assessed, &record, checkout)?);
-    let mut claims = check_in(&project, record.last_message(payload), &assessed.assessment);
+    let mut claims =
+        check_in(session, &project, record.last_message(payload), &assessed.assessment);
     // An agent can do nothing about a claim that no check bears on.
     claims.retain(|claim| !matches!(claim.evidence, Evidence::NoCheck));
     if payload.whole_response().is_some() {
@@ -101,7 +102,7 @@ fn owns_a_change(
     record: &TurnRecord,
     checkout: &Checkout,
 ) -> Result<bool> {
-    let everything = project.worktree.scope(&[])?;
+    let everything = project.worktree.everything();
     let since = match (&record.turn.began_on, &assessment.head) {
         (Some(content), _) => {
             worktree::changed_since(&project.worktree, content, snapshot, &everything)

@@ -7,13 +7,13 @@ use std::{collections::HashMap, sync::LazyLock};
 
 use chromiumoxide::{
     Command, Connection, Method,
-    cdp::browser_protocol::{page::HandleJavaScriptDialogParams, target::SessionId},
+    cdp::browser_protocol::target::SessionId,
     error::CdpError::InvalidMessage,
     types::{EventMessage, Message, MethodId},
 };
 use futures::StreamExt;
 use regex::Regex;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
@@ -73,6 +73,26 @@ impl EventMessage for CdpEvent {
     fn session_id(&self) -> Option<&str> {
         self.session_id.as_deref()
     }
+}
+
+/// A command by its name. The crate's own types demand fields that some versions of Chromium leave
+/// out of a reply.
+pub struct Untyped(pub &'static str, pub Value);
+
+impl Serialize for Untyped {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.1.serialize(serializer)
+    }
+}
+
+impl Method for Untyped {
+    fn identifier(&self) -> MethodId {
+        self.0.into()
+    }
+}
+
+impl Command for Untyped {
+    type Response = Value;
 }
 
 type EventHandler = Box<dyn FnMut(&CdpEvent) + Send>;
@@ -154,11 +174,6 @@ async fn relay(
             }
             Message::Event(event) if event.method == "Target.detachedFromTarget" => {
                 listeners.remove(event.params["sessionId"].as_str().unwrap_or_default());
-            }
-            Message::Event(event) if event.method == "Page.javascriptDialogOpening" => {
-                let accept = HandleJavaScriptDialogParams::new(true);
-                let session = event.session_id.map(SessionId::from);
-                connection.submit_command(accept.identifier(), session, json!(accept)).ok()?;
             }
             Message::Event(event) => {
                 let session = event.session_id().unwrap_or_default();

@@ -3,12 +3,17 @@
 use chromiumoxide::{
     cdp::browser_protocol::input::{
         DispatchKeyEventParams, DispatchKeyEventType, DispatchMouseEventParams,
-        DispatchMouseEventType, MouseButton,
+        DispatchMouseEventType::{self, MouseMoved, MousePressed, MouseReleased},
+        MouseButton,
     },
     keys::{KeyDefinition, USKEYBOARD_LAYOUT},
 };
+use serde_json::{Value, json};
 
-use super::{cdp::CdpError, tab::Tab};
+use super::{
+    cdp::{CdpError, Untyped},
+    tab::Tab,
+};
 
 const SHIFT: i64 = 8;
 const MODIFIERS: [(&str, i64); 7] = [
@@ -55,14 +60,59 @@ impl Chord {
     }
 }
 
-pub async fn click(tab: &Tab, x: f64, y: f64) -> Result<(), CdpError> {
-    tab.call(DispatchMouseEventParams::new(DispatchMouseEventType::MouseMoved, x, y)).await?;
-    for kind in [DispatchMouseEventType::MousePressed, DispatchMouseEventType::MouseReleased] {
-        let mut event = DispatchMouseEventParams::new(kind, x, y);
-        (event.button, event.click_count) = (Some(MouseButton::Left), Some(1));
-        tab.call(event).await?;
+#[derive(Clone, Copy, serde::Deserialize)]
+pub struct Point {
+    x: f64,
+    y: f64,
+}
+
+pub async fn move_to(tab: &Tab, Point { x, y }: Point) -> Result<(), CdpError> {
+    tab.call(DispatchMouseEventParams::new(MouseMoved, x, y)).await.map(drop)
+}
+
+pub async fn click(tab: &Tab, at: Point, times: i64) -> Result<(), CdpError> {
+    move_to(tab, at).await?;
+    for count in 1..=times {
+        with_button(tab, MousePressed, at, count).await?;
+        with_button(tab, MouseReleased, at, count).await?;
     }
     Ok(())
+}
+
+/// Serves both a script that follows the mouse and the browser's own drag and drop.
+pub async fn drag(tab: &Tab, from: Point, to: Point) -> Result<(), CdpError> {
+    let intercept =
+        |enabled: bool| tab.call(Untyped("Input.setInterceptDrags", json!({"enabled": enabled})));
+    intercept(true).await?;
+    move_to(tab, from).await?;
+    with_button(tab, MousePressed, from, 1).await?;
+    // Scripts start a drag only after some way, and look for a target only on a later move.
+    for share in [0.1, 0.3, 0.6, 0.9, 1.0] {
+        let at = Point { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
+        with_button(tab, MouseMoved, at, 0).await?;
+        tab.ask::<Value>("pulse", json!([])).await?;
+        let Some(data) = tab.traffic().dragged.take() else { continue };
+        for kind in ["dragEnter", "dragOver", "drop"] {
+            let event = json!({"type": kind, "x": to.x, "y": to.y, "data": data});
+            tab.call(Untyped("Input.dispatchDragEvent", event)).await?;
+        }
+        break;
+    }
+    with_button(tab, MouseReleased, to, 1).await?;
+    intercept(false).await.map(drop)
+}
+
+async fn with_button(
+    tab: &Tab,
+    kind: DispatchMouseEventType,
+    at: Point,
+    count: i64,
+) -> Result<(), CdpError> {
+    let held = i64::from(kind != MouseReleased);
+    let mut event = DispatchMouseEventParams::new(kind, at.x, at.y);
+    (event.button, event.buttons, event.click_count) =
+        (Some(MouseButton::Left), Some(held), Some(count));
+    tab.call(event).await.map(drop)
 }
 
 pub async fn press(tab: &Tab, Chord { key, modifiers }: &Chord) -> Result<(), CdpError> {

@@ -1,8 +1,10 @@
 //! Starts Chromium and drives its tabs. Nothing here judges a page.
 
+mod answers;
 mod cdp;
 mod find;
 pub mod input;
+mod outline;
 mod tab;
 mod traffic;
 
@@ -12,10 +14,12 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use answers::{DialogAnswer, Mock};
 use cdp::CdpClient;
 pub use cdp::CdpError;
 use chromiumoxide::cdp::browser_protocol::browser::GetVersionParams;
 pub use find::find_browsers;
+pub use outline::outline;
 pub use tab::Tab;
 use tempfile::TempDir;
 pub use traffic::{Exchange, Traffic};
@@ -26,7 +30,7 @@ use super::{
 };
 use crate::{
     model::{self, ErrorCode, Reason},
-    sys::process::{self, Background, Launch},
+    sys::process::{self, Background, Grace, Launch},
 };
 
 const EXTRA_FLAGS: &str = "HARNESS_BROWSER_ARGS";
@@ -127,7 +131,8 @@ impl Browser {
         };
         argv.extend(extra.into_iter().map(OsString::from));
         let output = RecentOutput::default();
-        let process = output.spawn(Launch { argv, cwd: profile.path().into(), env: Vec::new() });
+        let launch = Launch { argv, cwd: profile.path().into(), env: Vec::new() };
+        let process = output.spawn(launch, Grace::Usual);
         Ok(Self { process, program, others, output, connected: None, _profile: profile })
     }
 

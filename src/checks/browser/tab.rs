@@ -1,6 +1,10 @@
 //! One tab in a context of its own: no cookie, storage or cache is shared with another.
 
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use chromiumoxide::{
@@ -19,7 +23,8 @@ use tokio::sync::watch;
 use url::Url;
 
 use super::{
-    cdp::{CdpClient, CdpError},
+    answers::{Answers, DialogAnswer, Mock},
+    cdp::{CdpClient, CdpError, Untyped},
     traffic::Traffic,
 };
 use crate::config::{Page, Viewport};
@@ -34,7 +39,13 @@ static SCRIPT: LazyLock<String> = LazyLock::new(|| {
         include_str!("script/watch.js"),
         include_str!("script/find.js"),
         include_str!("script/act.js"),
+        include_str!("script/tabs.js"),
         include_str!("script/overlay.js"),
+        include_str!("script/wall.js"),
+        include_str!("script/setting.js"),
+        include_str!("script/kinds.js"),
+        include_str!("script/layout.js"),
+        include_str!("script/styling.js"),
         include_str!("script/survey.js"),
         include_str!("script/main.js"),
     );
@@ -46,8 +57,9 @@ pub struct Tab {
     client: CdpClient,
     session: target::SessionId,
     traffic: Arc<Mutex<Traffic>>,
+    answers: Arc<Mutex<Answers>>,
     crashed: watch::Receiver<bool>,
-    _context: OwnContext,
+    context: OwnContext,
 }
 
 struct OwnContext(CdpClient, BrowserContextId);
@@ -59,7 +71,7 @@ impl Drop for OwnContext {
 }
 
 impl Tab {
-    pub async fn open(client: CdpClient, page: &Page, size: &Viewport) -> Result<Self, CdpError> {
+    pub async fn open(client: CdpClient) -> Result<Self, CdpError> {
         let created = client.call(None, target::CreateBrowserContextParams::default()).await?;
         let id = created.browser_context_id;
         let context = OwnContext(client.clone(), id.clone());
@@ -73,27 +85,64 @@ impl Tab {
         let attach = target::AttachToTargetParams { target_id, flatten: Some(true) };
         let session = client.call(None, attach).await?.session_id;
         let (crash, crashed) = watch::channel(false);
+        let answers = Arc::new(Mutex::new(Answers::default()));
         client.listen(session.clone(), {
-            let traffic = traffic.clone();
-            move |event| match &*event.method {
-                "Inspector.targetCrashed" => drop(crash.send(true)),
-                method => lock(&traffic).note(method, &event.params),
+            let (client, session) = (client.clone(), session.clone());
+            let (traffic, answers) = (traffic.clone(), answers.clone());
+            move |event| {
+                if event.method == "Inspector.targetCrashed" {
+                    crash.send_replace(true);
+                }
+                let mut traffic = lock(&traffic);
+                traffic.note(&event.method, &event.params);
+                let answer = lock(&answers).to(&event.method, &event.params, &mut traffic);
+                drop(answer.map(|answer| client.call(Some(&session), answer)));
             }
         });
-        let tab = Self { client, session, traffic, crashed, _context: context };
-        let scheme = if page.is_dark() { "dark" } else { "light" };
-        let features = Some(vec![emulation::MediaFeature::new("prefers-color-scheme", scheme)]);
-        let Viewport { width, height, .. } = *size;
+        let tab = Self { client, session, traffic, answers, crashed, context };
         tokio::try_join!(
             tab.call(page::EnableParams::default()),
             tab.call(network::EnableParams::default()),
             tab.call(runtime::EnableParams::default()),
-            tab.call(emulation::SetDeviceMetricsOverrideParams::new(width, height, 1.0, false)),
-            tab.call(emulation::SetEmulatedMediaParams { media: None, features }),
             tab.call(emulation::SetFocusEmulationEnabledParams::new(true)),
             tab.call(page::AddScriptToEvaluateOnNewDocumentParams::new(SCRIPT.as_str())),
         )?;
         Ok(tab)
+    }
+
+    pub async fn emulate(&self, page: &Page, size: &Viewport) -> Result<(), CdpError> {
+        let scheme = if page.is_dark() { "dark" } else { "light" };
+        let features = Some(vec![emulation::MediaFeature::new("prefers-color-scheme", scheme)]);
+        let Viewport { width, height, .. } = *size;
+        tokio::try_join!(
+            self.call(emulation::SetDeviceMetricsOverrideParams::new(width, height, 1.0, false)),
+            self.call(emulation::SetEmulatedMediaParams { media: None, features }),
+        )
+        .map(drop)
+    }
+
+    /// Gives the tab as good as new, which spares the next page a process of its own. That is sure
+    /// only where one origin was shown, since storage is cleared by origin.
+    pub async fn wipe(self) -> Option<Self> {
+        let (origin, document) = {
+            let traffic = self.traffic();
+            (traffic.only_origin()?.to_owned(), traffic.loader.clone())
+        };
+        self.ask::<bool>("leave", json!([])).await.ok().filter(|has_left| *has_left)?;
+        while self.traffic().loader == document {
+            tokio::time::sleep(Duration::from_millis(2)).await;
+        }
+        let stored = json!({"origin": origin, "storageTypes": "all"});
+        let cookies = json!({"browserContextId": self.context.1});
+        tokio::try_join!(
+            self.call(Untyped("Storage.clearDataForOrigin", stored)),
+            self.client.call(None, Untyped("Storage.clearCookies", cookies)),
+            self.call(network::ClearBrowserCacheParams::default()),
+            self.call(page::ResetNavigationHistoryParams::default()),
+        )
+        .ok()?;
+        self.traffic().start_afresh();
+        Some(self)
     }
 
     pub fn traffic(&self) -> MutexGuard<'_, Traffic> {
@@ -113,11 +162,50 @@ impl Tab {
         self.call(security::SetIgnoreCertificateErrorsParams::new(true)).await.map(drop)
     }
 
+    pub fn answer_a_dialog(&self, answer: DialogAnswer) {
+        lock(&self.answers).dialogs.push_back(answer);
+    }
+
+    pub async fn mock(&self, mock: Mock) -> Result<(), CdpError> {
+        lock(&self.answers).mocks.push(mock);
+        self.call(Untyped("Fetch.enable", json!({}))).await.map(drop)
+    }
+
+    /// Without this, every download is called off as it begins.
+    pub async fn download_into(&self, folder: &Path) -> Result<(), CdpError> {
+        let mut downloads =
+            SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::AllowAndName);
+        downloads.browser_context_id = Some(self.context.1.clone());
+        downloads.download_path = Some(folder.to_string_lossy().into());
+        self.client.call(None, downloads).await.map(drop)
+    }
+
+    /// Gives the files to the field that `findFileField` of `script/act.js` has found.
+    pub async fn upload(&self, files: &[PathBuf]) -> Result<(), CdpError> {
+        let field = runtime::EvaluateParams::new("window['harness:page'].foundFileField()");
+        let field = self.call(field).await?.result.object_id;
+        let files = Vec::from_iter(files.iter().map(|file| file.to_string_lossy()));
+        let upload = Untyped("DOM.setFileInputFiles", json!({"objectId": field, "files": files}));
+        self.call(upload).await.map(drop)
+    }
+
+    pub async fn reload(&self) -> Result<(), CdpError> {
+        self.call(page::ReloadParams::default()).await.map(drop)
+    }
+
     pub async fn set_cookies(&self, cookies: Vec<network::CookieParam>) -> Result<(), CdpError> {
         self.call(network::SetCookiesParams::new(cookies)).await.map(drop)
     }
 
-    /// Navigates with these items in the local storage of the address's origin.
+    /// Gives the cookies of every site, also those that scripts can't see.
+    pub async fn cookies<T: DeserializeOwned>(&self) -> Result<Vec<T>, CdpError> {
+        let command = Untyped("Storage.getCookies", json!({"browserContextId": self.context.1}));
+        let mut reply = self.client.call(None, command).await?;
+        let cookies = reply.get_mut("cookies").map(Value::take).unwrap_or_default();
+        serde_json::from_value(cookies).map_err(CdpError::rejected)
+    }
+
+    /// Navigates with these items in the storage of the address's origin.
     pub async fn navigate_with_storage(
         &self,
         url: &Url,
@@ -190,6 +278,6 @@ impl Tab {
     }
 }
 
-fn lock(traffic: &Mutex<Traffic>) -> MutexGuard<'_, Traffic> {
-    traffic.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,6 +1,9 @@
 //! What a tab's events say: its document, requests, exceptions and logged errors.
 
-use std::{collections::HashMap, time::Instant};
+use std::{
+    collections::{HashMap, HashSet},
+    time::Instant,
+};
 
 use itertools::Itertools;
 use serde_json::Value;
@@ -26,6 +29,8 @@ pub struct Exchange {
     pub started: Instant,
     /// A later request has a higher one.
     pub order: usize,
+    /// A step answered it in place of a server.
+    pub is_mocked: bool,
     loader: String,
 }
 
@@ -49,6 +54,14 @@ impl Exchange {
     }
 }
 
+#[derive(Clone, Debug)]
+pub struct Download {
+    pub name: String,
+    /// This is the browser's word: `inProgress`, `completed` or `canceled`.
+    pub state: String,
+    id: String,
+}
+
 /// A `console.error`.
 #[derive(Clone, Debug)]
 pub struct Logged {
@@ -70,6 +83,15 @@ pub struct Traffic {
     pub logged: Vec<Logged>,
     /// The frames whose origin is not the document's, by the id of their script context.
     pub foreign_frames: HashMap<i64, String>,
+    pub downloads: Vec<Download>,
+    /// Each dialog's kind and message.
+    pub dialogs: Vec<String>,
+    /// The patterns of the mocks that have answered.
+    pub used_mocks: HashSet<String>,
+    mocked_requests: HashSet<String>,
+    /// What the page has put into the drag that is under way.
+    pub(super) dragged: Option<Value>,
+    origins: HashSet<String>,
     top_origin: String,
     is_reloading: bool,
     /// This count rises whenever a request starts or ends.
@@ -79,6 +101,15 @@ pub struct Traffic {
 impl Traffic {
     pub fn new(top_frame: String) -> Self {
         Self { top_frame, ..Self::default() }
+    }
+
+    pub(super) fn start_afresh(&mut self) {
+        *self = Self::new(std::mem::take(&mut self.top_frame));
+    }
+
+    /// Gives the origin of every document and frame so far, if they have one.
+    pub(super) fn only_origin(&self) -> Option<&str> {
+        self.origins.iter().exactly_one().ok().map(String::as_str)
     }
 
     /// The newest navigation. It may have given no document: a download, or one still under way.
@@ -149,7 +180,32 @@ impl Traffic {
                 self.exceptions.retain(|(id, _)| params["exceptionId"] != *id)
             }
             "Runtime.consoleAPICalled" if params["type"] == "error" => self.add_logged(params),
+            "Input.dragIntercepted" => self.dragged = Some(params["data"].clone()),
+            "Page.javascriptDialogOpening" if self.dialogs.len() < MOST_MESSAGES => {
+                self.dialogs.push(format!(
+                    "{}: {}",
+                    text(&params["type"]),
+                    text(&params["message"])
+                ));
+            }
+            "Page.downloadWillBegin" if self.downloads.len() < MOST_MESSAGES => {
+                let (name, id) = (text(&params["suggestedFilename"]), text(&params["guid"]));
+                self.downloads.push(Download { name, state: "inProgress".into(), id });
+            }
+            "Page.downloadProgress" => {
+                let download = self.downloads.iter_mut().find(|it| params["guid"] == *it.id);
+                download.into_iter().for_each(|it| it.state = text(&params["state"]));
+            }
             _ => {}
+        }
+    }
+
+    /// The browser may pause a request before or after it tells of its start.
+    pub(super) fn note_mock(&mut self, request: &str, pattern: &str) {
+        self.used_mocks.insert(pattern.to_owned());
+        match self.exchanges.get_mut(request) {
+            Some(exchange) => exchange.is_mocked = true,
+            None => drop(self.mocked_requests.insert(request.to_owned())),
         }
     }
 
@@ -178,6 +234,7 @@ impl Traffic {
             is_open: true,
             started: Instant::now(),
             order: self.changes,
+            is_mocked: self.mocked_requests.remove(&text(&params["requestId"])),
             loader,
         };
         self.exchanges.insert(text(&params["requestId"]), exchange);
@@ -203,6 +260,9 @@ impl Traffic {
 
     fn add_context(&mut self, context: &Value) {
         let (frame, origin) = (text(&context["auxData"]["frameId"]), text(&context["origin"]));
+        if origin.starts_with("http") {
+            self.origins.insert(origin.clone());
+        }
         if frame == self.top_frame {
             self.top_origin = origin;
         } else if origin != self.top_origin {

@@ -1,7 +1,8 @@
 //! What must hold for any bytes at all. Property tests and the fuzzer both call these.
 
 use super::{
-    console::Console, junit::JunitReports, names::NameBudget, parsed::ParsedTests, runners::FORMATS,
+    console::Console, coverage::CoverageReport, junit::JunitReports, names::NameBudget,
+    parsed::ParsedTests, runners::FORMATS,
 };
 
 pub(super) fn read_in_pieces<'a>(
@@ -31,4 +32,13 @@ pub fn fuzz_junit(report: &[u8]) {
     let counts = reports.parsed.counted.unwrap_or_default();
     let tags = memchr::memchr_iter(b'<', report).count() as u64;
     assert!(counts.executed() + counts.skipped <= tags && counts.flaky <= counts.passed);
+}
+
+/// Panics if a reader does, or if the ranges of a file are not in order and apart.
+pub fn fuzz_coverage(report: &[u8]) {
+    let Ok(report) = CoverageReport::read(report) else { return };
+    for ranges in report.lines.into_files().into_values().flat_map(|it| [it.run, it.not_run]) {
+        assert!(ranges.iter().all(|[first, last]| first <= last));
+        assert!(ranges.windows(2).all(|pair| pair[0][1] + 1 < pair[1][0]));
+    }
 }

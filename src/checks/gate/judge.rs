@@ -1,15 +1,19 @@
 //! Decides whether a gate passed, from how its commands ended and what they reported.
 
 use super::{
-    junit::JunitReports,
+    facts::{Excusal, GateFacts, SILENCED, Unreported, left_out},
+    junit::OldReport,
     names::TestOutcome,
     parsed::{ParsedTests, Replay},
-    runners::CARGO,
+    shell::Silence,
 };
 use crate::{
     checks::{failure::Failure, output::describe},
     config::Gate,
-    model::{Reason, text::plural},
+    model::{
+        QuarantineEntry, Reason,
+        text::{self, plural},
+    },
     sys::process::{Ending, SIGKILL, SIGPIPE},
 };
 
@@ -20,69 +24,43 @@ const WATCH_MODE: &str = "it seems to be in watch mode: make it run once, as wit
 const LEFT_OPEN: &str =
     "it printed results and kept running: turn off watch mode, or close what the tests left open";
 const HUNG: &str = "look for a hung test, a prompt or watch mode";
+const HIDDEN: &str = "fix that, and remove what hides the exit code, such as `|| true`";
+const CUT_OFF: &str = "look for a test that ends the process, or a filter that cuts the output";
+const FIX_TESTS: &str = "fix the failing tests, then run: harness verify";
 const NOT_STARTED: &str = "check `shell`, `cwd` and `env`";
 const UNSEEN: &str =
     "look for what ends other processes, such as `pkill harness`, then run: harness verify";
 const NOT_EXECUTABLE: &str = "make it executable (chmod +x), or correct `run`";
 const NOT_FOUND: &str = "install it or the project's dependencies, or correct `run`";
-const CLOSED_PIPE: &str = "with pipefail, `| head` or `| grep -q` fails the command before it: \
+const CLOSED_PIPE: &str = "`| head` or `| grep -q` cut off a program that could still fail: \
                            drop that part, since harness shortens the output itself";
 const KILLED: &str = "something killed it, as the system does when memory runs out: see the log";
 const SIGPIPE_CODE: i32 = 128 + SIGPIPE;
 const SIGKILL_CODE: i32 = 128 + SIGKILL;
 
-pub struct GateFacts<'a> {
-    /// The last command that ran, and how it ended.
-    pub command: &'a str,
-    pub ending: Ending,
-    pub console: ParsedTests,
-    /// The first command that started a test runner and ran no test, with what it left out.
-    idle: Option<(&'a str, String)>,
-    pub reports: Option<JunitReports>,
-}
-
-impl Default for GateFacts<'_> {
-    fn default() -> Self {
-        let (console, ending) = (ParsedTests::default(), Ending::Exited(0));
-        Self { command: "", ending, console, idle: None, reports: None }
-    }
-}
-
-impl<'a> GateFacts<'a> {
-    pub fn add(&mut self, command: &'a str, ending: Ending, parsed: ParsedTests) {
-        // People list `cargo test --doc` beside the real tests, even for a crate without examples.
-        let is_unfiltered_cargo = parsed.filtered_out == 0 && parsed.runners.keys().eq([&CARGO]);
-        if self.idle.is_none() && !is_unfiltered_cargo {
-            let what = left_out(&parsed).or_else(|| filtered_to_files(command, &parsed));
-            self.idle = what.map(|what| (command, what));
-        }
-        (self.command, self.ending) = (command, ending);
-        self.console.add(parsed);
-    }
-
-    pub fn count_from(&mut self, mut reports: JunitReports) {
-        reports.parsed.complete_from(&self.console);
-        (self.idle, self.reports) = (None, Some(reports));
-    }
-
-    fn parsed(&self) -> &ParsedTests {
-        self.reports.as_ref().map_or(&self.console, |reports| &reports.parsed)
-    }
-}
-
 /// Fails for the first reason that applies. Only a timeout needs the end of the log.
 pub fn decide(gate: &Gate, facts: &GateFacts, log_tail: &str) -> Result<(), Failure> {
     let mut failure = match facts.ending {
-        Ending::Exited(0) => {
+        Ending::Exited(code) if facts.has_ended_well() => {
+            let despite = |mut failure: Failure| {
+                let excused = if code == 0 { "" } else { " for its quarantined tests" };
+                failure.detail = format!("exited {code}{excused}, but {}", failure.detail);
+                failure
+            };
             let failure = bad_report(facts)
                 .or_else(|| masked_failure(facts))
+                .or_else(|| unreported(facts))
+                .or_else(|| silenced(facts))
                 .or_else(|| no_tests(gate, facts))
+                .or_else(|| unrun_file(facts))
+                .map(despite)
                 .or_else(|| flaky(gate, facts.parsed()))
-                .or_else(|| replayed(facts.console.replay?));
+                .or_else(|| replayed(facts.console.replay?).map(despite))
+                .or_else(|| copied(facts.reports.as_ref()?.old.as_ref()?).map(despite));
             return failure.map_or(Ok(()), Err);
         }
         Ending::Stopped => timeout(gate, facts, &log_tail.to_lowercase()),
-        _ => bad_exit(facts),
+        _ => bad_exit(gate, facts),
     };
     if gate.run.len() > 1 {
         failure.detail += &format!(", in `{}`", facts.command);
@@ -109,17 +87,18 @@ fn timeout(gate: &Gate, facts: &GateFacts, log_tail: &str) -> Failure {
     Failure::fail(Reason::Timeout, format!("ran past its timeout of {}", gate.timeout()), hint)
 }
 
-fn bad_exit(facts: &GateFacts) -> Failure {
+fn bad_exit(gate: &Gate, facts: &GateFacts) -> Failure {
     let (parsed, ended) = (facts.parsed(), describe(&facts.ending));
+    let failed = parsed.failed().saturating_sub(facts.excusal.failures);
     let fail = |what: &str, hint| Failure::fail(Reason::ExitCode, format!("{ended}{what}"), hint);
     let error = |what, hint| Failure::error(Reason::ExitCode, format!("{ended}: {what}"), hint);
     match facts.ending {
         Ending::NotStarted(_) => Failure::error(Reason::Spawn, ended, NOT_STARTED),
         Ending::Unseen => Failure::error(Reason::Spawn, ended, UNSEEN),
         // This comes before the codes, since Mocha exits with the number of its failures.
-        _ if parsed.failed() > 0 => {
-            let what = format!(" with {}", plural(parsed.failed(), "failing test"));
-            fail(&what, "fix the failing tests, then run: harness verify")
+        _ if failed > 0 || facts.excusal.obstacle.is_some() => {
+            let (what, hint) = failing_tests(gate, facts, failed);
+            Failure::fail(Reason::ExitCode, format!("{ended}{what}"), hint)
         }
         Ending::Exited(126) => error("a command can't be executed", NOT_EXECUTABLE),
         Ending::Exited(127) => error("a command was not found", NOT_FOUND),
@@ -139,48 +118,73 @@ fn bad_exit(facts: &GateFacts) -> Failure {
     }
 }
 
-fn despite_zero(reason: Reason, what: &str, hint: &str) -> Option<Failure> {
-    Some(Failure::fail(reason, format!("exited 0, but {what}"), hint))
+/// Gives the end of the cause, and the next step.
+fn failing_tests(gate: &Gate, facts: &GateFacts, failed: u64) -> (String, String) {
+    let Excusal { tests, obstacle, ended, .. } = &facts.excusal;
+    if let Some((cause, hint)) = obstacle {
+        return (format!(": every failing test is quarantined, but {cause}"), hint.clone());
+    }
+    let mut what = format!(" with {}", plural(failed, "failing test"));
+    if tests.len() as u64 > facts.excusal.failures {
+        what += &format!(", {} quarantined", tests.len() as u64 - facts.excusal.failures);
+    }
+    let quarantine = |test: &str| {
+        text::command_line(&["harness", "quarantine", &gate.name, test, "--reason", "R"])
+    };
+    let hint = match ended {
+        Some(QuarantineEntry { test, until, .. }) => {
+            what += &format!("; the quarantine of {test} ended on {until}");
+            format!("fix that test, or renew its entry: {}", quarantine(test))
+        }
+        None if facts.parsed().names.of(TestOutcome::Failed).is_empty() => FIX_TESTS.to_owned(),
+        None => format!(
+            "{FIX_TESTS}. For one that fails without this change too: {}",
+            quarantine("TEST")
+        ),
+    };
+    (what, hint)
+}
+
+/// `decide` puts the exit code before the cause.
+fn despite_exit(reason: Reason, what: &str, hint: &str) -> Option<Failure> {
+    Some(Failure::fail(reason, what, hint))
 }
 
 fn bad_report(facts: &GateFacts) -> Option<Failure> {
     let (cause, hint) = facts.reports.as_ref()?.problem.as_ref()?;
     let hint = facts.console.replay.map_or(*hint, |replay| replay.remedy);
-    despite_zero(Reason::Report, cause, hint)
+    despite_exit(Reason::Report, cause, hint)
 }
 
 fn masked_failure(facts: &GateFacts) -> Option<Failure> {
     let parsed = facts.parsed();
-    let hidden = "fix that, and remove what hides the exit code, such as `|| true`";
-    let cut_off = "look for a test that ends the process, or a filter that cuts the output";
-    let (what, remedy) = match (parsed.failed(), parsed.breakage, parsed.unfinished) {
-        (0, None, None) => return None,
-        (0, _, Some(runner)) => (format!("{runner} never reached its summary"), cut_off),
-        (0, Some(what), _) => (what.to_owned(), hidden),
-        (failed, ..) => (format!("{} failed", plural(failed, "test")), hidden),
-    };
+    let what = parsed.failure_beyond(facts.excusal.failures)?;
+    let is_cut_off = parsed.unfinished.is_some() && parsed.failed() <= facts.excusal.failures;
+    let remedy = if is_cut_off { CUT_OFF } else { HIDDEN };
     let hint = if facts.reports.is_some() { remedy } else { &format!("{remedy}; {JUNIT_WAY_OUT}") };
-    despite_zero(Reason::MaskedFailure, &what, hint)
+    despite_exit(Reason::MaskedFailure, &what, hint)
 }
 
-/// Says why no test ran, if none did.
-fn left_out(parsed: &ParsedTests) -> Option<String> {
-    let counts = parsed.counts().filter(|counts| counts.executed() == 0)?;
-    Some(match (counts.skipped, parsed.filtered_out) {
-        (0, 0) => "none found".to_owned(),
-        (0, filtered) => format!("{filtered} filtered out"),
-        (skipped, 0) => format!("{skipped} skipped"),
-        (skipped, filtered) => format!("{skipped} skipped, {filtered} filtered out"),
-    })
+fn unreported(facts: &GateFacts) -> Option<Failure> {
+    let is_excused = |it: &Unreported| {
+        !it.tests.is_empty() && it.tests.iter().all(|test| facts.excusal.tests.contains(test))
+    };
+    let Unreported { command, what, .. } = facts.unreported.iter().find(|it| !is_excused(it))?;
+    let hint = format!("{HIDDEN}; if its tests only print such lines, make it write a report too");
+    despite_exit(Reason::MaskedFailure, &format!("`{command}` wrote no report, and {what}"), &hint)
 }
 
-/// In newer Node.js, a file whose tests were all filtered out is a passing test. So is a script of
-/// bare assertions, which is why this takes a filter in the command.
-fn filtered_to_files(command: &str, parsed: &ParsedTests) -> Option<String> {
-    let filters = ["--test-name-pattern", "--test-skip-pattern", "--test-only"];
-    let only_files = parsed.counts()?.executed() == parsed.empty_files;
-    (only_files && filters.iter().any(|filter| command.contains(filter)))
-        .then(|| "all filtered out; node:test counted their files".to_owned())
+fn silenced(facts: &GateFacts) -> Option<Failure> {
+    (facts.silence == Some(Silence::Certain) && facts.reports.is_none()).then_some(())?;
+    let hint = "remove the `||` part, or declare a `junit` report";
+    despite_exit(Reason::MaskedFailure, SILENCED, hint)
+}
+
+fn unrun_file(facts: &GateFacts) -> Option<Failure> {
+    let what = format!("{} ended before any of its tests ran", facts.unrun_file.as_ref()?);
+    let hint =
+        "look for a `process.exit` in it or in what it imports; to leave a test out, skip it";
+    despite_exit(Reason::MaskedFailure, &what, hint)
 }
 
 fn no_tests(gate: &Gate, facts: &GateFacts) -> Option<Failure> {
@@ -190,17 +194,17 @@ fn no_tests(gate: &Gate, facts: &GateFacts) -> Option<Failure> {
     if let Some((command, what)) = idle {
         let check = format!("check the filter, the paths and the skips of `{command}`");
         let hint = format!("{check}; if it may run no test, set min_tests = 0");
-        return despite_zero(Reason::NoTests, &format!("no test ran ({what})"), &hint);
+        return despite_exit(Reason::NoTests, &format!("no test ran ({what})"), &hint);
     }
     let least = gate.min_tests?;
     let Some(executed) = parsed.counts().map(|counts| counts.executed()) else {
         let unknown = "no test runner was recognised: declare a `junit` report";
         let what = format!("its counts are unknown, and min_tests is {least}");
-        return despite_zero(Reason::NoTests, &what, parsed.uncounted.unwrap_or(unknown));
+        return despite_exit(Reason::NoTests, &what, parsed.uncounted.unwrap_or(unknown));
     };
     (executed < least).then_some(())?;
     let what = format!("only {} ran, and min_tests is {least}", plural(executed, "test"));
-    despite_zero(Reason::NoTests, &what, "bring back the missing tests, or lower min_tests")
+    despite_exit(Reason::NoTests, &what, "bring back the missing tests, or lower min_tests")
 }
 
 fn flaky(gate: &Gate, parsed: &ParsedTests) -> Option<Failure> {
@@ -216,5 +220,11 @@ fn flaky(gate: &Gate, parsed: &ParsedTests) -> Option<Failure> {
 
 fn replayed(Replay { cache, remedy }: Replay) -> Option<Failure> {
     let what = format!("{cache}'s cache replayed the tests instead of running them");
-    despite_zero(Reason::Replayed, &what, remedy)
+    despite_exit(Reason::Replayed, &what, remedy)
+}
+
+fn copied(OldReport { path, original }: &OldReport) -> Option<Failure> {
+    let what =
+        format!("its report {path} is a copy of {}, from before this run", original.as_ref()?);
+    despite_exit(Reason::Replayed, &what, "make the command run the tests and write a new report")
 }

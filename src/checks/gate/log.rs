@@ -5,6 +5,7 @@ use std::{
     fs::File,
     io::{self, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use bstr::ByteSlice;
@@ -30,7 +31,8 @@ pub struct GateLog {
     echo: Option<(Echo, MaskingStream)>,
     length: u64,
     /// The latest output near and past the limit. It is masked only once it is known to be kept.
-    tail: VecDeque<u8>,
+    tail: VecDeque<Arc<[u8]>>,
+    tail_length: usize,
     ends_a_line: bool,
 }
 
@@ -45,6 +47,7 @@ impl GateLog {
             echo: echo.map(|echo| (echo, MaskingStream::new(redactor.clone()))),
             length: 0,
             tail: VecDeque::new(),
+            tail_length: 0,
             ends_a_line: true,
         })
     }
@@ -52,23 +55,32 @@ impl GateLog {
     /// Tells the commands of one gate apart.
     pub fn announce(&mut self, command: &str) {
         let gap = if self.ends_a_line { "" } else { "\n" };
-        self.push(format!("{gap}$ {command}\n").as_bytes());
+        self.push(format!("{gap}$ {command}\n").as_bytes().into());
     }
 
-    pub fn push(&mut self, output: &[u8]) {
+    /// Takes a shared piece, so that keeping the latest output costs no copy.
+    pub fn push(&mut self, output: Arc<[u8]>) {
         if let Some((echo, masking)) = &mut self.echo {
-            show(echo, &masking.push(output));
+            show(echo, &masking.push(&output));
         }
         let room = (LIMIT - END as u64).saturating_sub(self.length) as usize;
         let (head, tail) = output.split_at(room.min(output.len()));
         if !head.is_empty() && self.written.is_ok() {
             self.written = self.file.write_all(&self.masking.push(head));
         }
-        let tail = &tail[tail.len().saturating_sub(END)..];
-        self.tail.drain(..(self.tail.len() + tail.len()).saturating_sub(END));
-        self.tail.extend(tail);
         self.length += output.len() as u64;
         self.ends_a_line = output.ends_with(b"\n");
+        if !tail.is_empty() {
+            self.keep_in_tail(if head.is_empty() { output.clone() } else { tail.into() });
+        }
+    }
+
+    fn keep_in_tail(&mut self, piece: Arc<[u8]>) {
+        self.tail_length += piece.len();
+        self.tail.push_back(piece);
+        while let Some(old) = self.tail.pop_front_if(|old| self.tail_length - old.len() >= END) {
+            self.tail_length -= old.len();
+        }
     }
 
     pub fn finish(mut self) -> Result<()> {
@@ -84,7 +96,9 @@ impl GateLog {
         if is_cut {
             self.masking = MaskingStream::new(self.redactor.clone());
         }
-        let mut tail = self.masking.push(self.tail.make_contiguous());
+        let latest = std::mem::take(&mut self.tail).make_contiguous().concat();
+        let mut tail = self.masking.push(&latest[latest.len().saturating_sub(END)..]);
+        drop(latest);
         tail.append(&mut self.masking.finish());
         if is_cut {
             let head = self.file.stream_position()?.min(END as u64);

@@ -1,29 +1,42 @@
 //! Runs a gate's commands and judges them.
 
 mod console;
-
+mod coverage;
 mod excerpt;
+mod facts;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod judge;
 mod junit;
 mod launch;
+mod loading;
 mod log;
 mod names;
 mod parsed;
+mod quarantine;
+mod relay;
+mod reports;
 mod runners;
+mod shell;
 #[cfg(test)]
 mod tests;
+mod unrun_files;
 
 use std::{path::Path, time::Instant};
 
+pub(super) use launch::with_variables;
+pub(super) use loading::Redirection;
+pub use loading::survey;
+pub use shell::{Step, makefile, steps};
+
 use self::{
     console::Console,
-    judge::GateFacts,
-    junit::ReportWatch,
+    facts::GateFacts,
     log::GateLog,
     names::{NameBudget, TestOutcome},
     parsed::ParsedTests,
+    quarantine::Quarantine,
+    shell::Silence,
 };
 use super::{
     context::Context,
@@ -31,9 +44,10 @@ use super::{
 };
 use crate::{
     config::Gate,
+    evidence,
     model::{ArtifactFile, ArtifactRole, Measurements, Observation, Result, text},
     redact::Redactor,
-    sys::process::{self, Ending, Launch},
+    sys::process::{Ending, Launch},
 };
 
 /// Blocks until the gate has ended. Its artifacts go into the existing, empty folder `artifacts`.
@@ -41,25 +55,29 @@ pub fn run(gate: &Gate, context: &Context, artifacts: &Path) -> Result<Observati
     let redactor = context.redactor.with_variables(gate.env.0.clone());
     let path = artifacts.join(format!("{}.log", text::file_stem(&gate.name)));
     let mut log = GateLog::create(&path, &redactor, context.echo.clone())?;
-    let facts = execute(gate, context, &mut log);
+    let facts = execute(gate, context, &redactor, &mut log);
     log.finish()?;
 
     let mut measured = Measurements::default();
     let result = match facts? {
-        Ok(facts) => {
+        Ok(mut facts) => {
             let is_stopped = facts.ending == Ending::Stopped;
             let log_tail = if is_stopped { excerpt::log_tail(&path) } else { String::new() };
             let result = judge::decide(gate, &facts, &log_tail);
             if result.is_err() {
                 let reported = facts.reports.as_ref().map_or(&[][..], |it| &it.failures);
-                measured.details.excerpt = excerpt::of_reports(reported, &redactor)
-                    .or_else(|| excerpt::of_log(&path, &facts.console));
+                measured.details.excerpt =
+                    excerpt::of_reports(reported, &redactor, &facts.excusal.tests)
+                        .or_else(|| excerpt::of_log(&path, &facts.console, &facts.excusal.tests));
+            }
+            if let Some(coverage) = facts.coverage.take() {
+                measured.artifacts.push(coverage::store(coverage, &redactor, artifacts)?);
             }
             measure(facts, &redactor, &mut measured);
             result
         }
         Err(not_ready) => {
-            measured.details.excerpt = excerpt::of_log(&path, &ParsedTests::default());
+            measured.details.excerpt = excerpt::of_log(&path, &ParsedTests::default(), &[]);
             Err(not_ready)
         }
     };
@@ -70,9 +88,17 @@ pub fn run(gate: &Gate, context: &Context, artifacts: &Path) -> Result<Observati
 /// The failure says why the gate was not ready to run.
 type Executed<'a> = Result<GateFacts<'a>, Failure>;
 
-fn execute<'a>(gate: &'a Gate, context: &Context, log: &mut GateLog) -> Result<Executed<'a>> {
-    let launches = match launch::prepare(gate, &context.root) {
-        Ok(launches) => launches,
+fn execute<'a>(
+    gate: &'a Gate,
+    context: &Context,
+    redactor: &Redactor,
+    log: &mut GateLog,
+) -> Result<Executed<'a>> {
+    let prepared = Redirection::of(gate, context).and_then(|redirection| {
+        Ok((launch::prepare(gate, &context.root, &redirection)?, redirection))
+    });
+    let (launches, redirection) = match prepared {
+        Ok(prepared) => prepared,
         Err(failure) => return Ok(Err(failure)),
     };
     let (deadline, interrupt) = (Instant::now() + gate.timeout().0, &context.interrupt);
@@ -80,12 +106,9 @@ fn execute<'a>(gate: &'a Gate, context: &Context, log: &mut GateLog) -> Result<E
         if launches.len() > 1 {
             log.announce(command);
         }
-        let mut sink = |output: &[u8]| {
-            read(output);
-            log.push(output);
-        };
+        let launch = &adjusted_for_bash(gate, command, launch.clone());
         // Only a signal is an error of harness. Any other is the gate's own ending.
-        process::run(launch, deadline, interrupt, &mut sink)
+        relay::run(launch, deadline, interrupt, log, read)
             .or_else(|error| interrupt.check().map(|()| Ending::NotStarted(error.message)))
     };
     for (command, launch) in gate.precondition.iter().zip(&launches) {
@@ -95,34 +118,77 @@ fn execute<'a>(gate: &'a Gate, context: &Context, log: &mut GateLog) -> Result<E
         }
     }
 
-    let watch = ReportWatch::begin(gate, &context.root);
+    let cwd = gate.folder(&context.root);
+    let junit_watch = junit::watch(gate, &context.root);
+    let coverage_watch = coverage::watch(gate, &context.root);
     let (budget, mut facts) = (NameBudget::default(), GateFacts::default());
+    let mut quarantine = Quarantine::of(gate, redactor, evidence::today());
+    let read_reports = |facts: &mut GateFacts| -> Result<()> {
+        if let Some(watch) = &junit_watch {
+            facts.count_from(junit::read(watch, !facts.console.runners.is_empty(), interrupt)?);
+        }
+        Ok(())
+    };
     for (command, launch) in gate.run.iter().zip(&launches[gate.precondition.len()..]) {
         let mut console = Console::new(command, &budget);
-        let ending = run(command, launch, &mut |output| console.push(output))?;
-        facts.add(command, ending, console.finish());
-        if facts.ending != Ending::Exited(0) {
+        let of_several = junit_watch.as_ref().filter(|_| gate.run.len() > 1);
+        let before = of_several.map(|watch| (watch, watch.versions()));
+        let ending = run(command, launch, &mut |output| {
+            console.push(output);
+            quarantine.iter_mut().for_each(|it| it.push(output));
+        })?;
+        let parsed = console.finish();
+        // A later command may judge what an earlier one left behind.
+        let silence = parsed.runners.is_empty().then(|| shell::silence(command, &cwd)).flatten();
+        facts.silence = silence.or(facts.silence.map(|_| Silence::Possible));
+        if before.is_some_and(|(watch, before)| watch.versions().is_subset(&before)) {
+            facts.add_unreported(command, &ending, &parsed, silence);
+        }
+        facts.add(command, ending, parsed);
+        if let Some(quarantine) = &mut quarantine {
+            read_reports(&mut facts)?;
+            quarantine.weigh(&mut facts, &cwd);
+        }
+        if !facts.has_ended_well() {
             break;
         }
     }
-    if let Some(watch) = watch {
-        facts.count_from(watch.read(interrupt)?);
+    if quarantine.is_none() {
+        read_reports(&mut facts)?;
     }
-    Ok(Ok(facts))
+    facts.unrun_file = unrun_files::first_unrun(&facts.parsed().empty_paths, gate, &cwd);
+    facts.coverage = coverage_watch.map(|watch| coverage::read(&watch, interrupt)).transpose()?;
+    let escaped = redirection.escaped(facts.console.runners.keys().copied());
+    Ok(escaped.map_or(Ok(facts), Err))
+}
+
+/// Only the default shell is known to be bash. The command is its last argument.
+fn adjusted_for_bash(gate: &Gate, command: &str, mut launch: Launch) -> Launch {
+    if let Some(script) = launch.argv.last_mut().filter(|_| gate.shell.is_empty()) {
+        let guarded = shell::with_guarded_lists(&script.to_string_lossy());
+        *script = (shell::forgiving_prelude(command) + &guarded).into();
+    }
+    launch
 }
 
 fn measure(facts: GateFacts, redactor: &Redactor, into: &mut Measurements) {
     into.exit_code = if let Ending::Exited(code) = facts.ending { Some(code) } else { None };
+    into.details.hint = facts.advice().map(|it| text::one_line(&redactor.text(&it)).into_owned());
     let parsed = facts.reports.map_or(facts.console, |reports| reports.parsed);
     into.tests = parsed.counts();
-    into.details.hint = parsed.uncounted.or(parsed.advice).map(str::to_owned);
     for (runner, version) in parsed.runners {
         into.tools.insert(runner.to_owned(), version.unwrap_or_else(|| "unknown".to_owned()));
     }
     let named = parsed.names.of(TestOutcome::Passed).len() as u64;
     let failed = into.tests.map_or(0, |tests| tests.failed);
     let names = &mut into.details.names;
-    *names = parsed.names.into_masked(redactor);
+    let is_each_counted = into.tests.is_some_and(|tests| named == tests.passed && tests.flaky == 0);
+    *names =
+        parsed.names.into_masked(redactor, is_each_counted && parsed.failures_outside_tests == 0);
+    names.quarantined = facts.excusal.tests;
     names.all_passed_named = into.tests.is_some_and(|tests| named >= tests.passed);
+    if names.all_passed_named || parsed.has_unlisted_passes {
+        names.passed_files.clear();
+    }
     names.failures_outside_tests = parsed.failures_outside_tests.min(failed);
 }

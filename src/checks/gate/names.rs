@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, collections::HashSet, rc::Rc};
 
-use self::TestOutcome::{Failed, Flaky, Passed, Skipped};
+use self::TestOutcome::Passed;
 use crate::{
     model::{TestNames, text},
     redact::Redactor,
@@ -14,6 +14,10 @@ const MEMORY: usize = 32 << 20;
 const OVERHEAD: usize = 48;
 /// Every report copies the failing names, and nobody reads more.
 const MOST_FAILURES: usize = 10_000;
+/// The files are stored with every run and never pruned. Past this size, none is.
+const MOST_FILE_BYTES: usize = 256 << 10;
+/// The passing files follow the four outcomes' lists.
+const FILES: usize = 4;
 const LONGEST_READ: usize = 4096;
 const LONGEST_KEPT: usize = 1000;
 
@@ -31,22 +35,38 @@ pub enum TestOutcome {
 pub struct NameBudget(Rc<Cell<usize>>);
 
 #[derive(Debug, Default, PartialEq)]
-pub struct NameLists([Vec<String>; 4]);
+pub struct NameLists([Vec<String>; 5]);
 
 impl NameLists {
     /// Leaves the name out when the budget is spent.
     pub fn add(&mut self, outcome: TestOutcome, name: &str, budget: &NameBudget) {
+        self.add_to(outcome as usize, name, budget);
+    }
+
+    pub fn add_passed_file(&mut self, path: &str, budget: &NameBudget) {
+        self.add_to(FILES, path, budget);
+    }
+
+    pub fn has_files(&self) -> bool {
+        !self.0[FILES].is_empty()
+    }
+
+    fn add_to(&mut self, list: usize, name: &str, budget: &NameBudget) {
         let name = name.trim();
-        let limit = if outcome == Passed { MEMORY / 4 * 3 } else { MEMORY };
+        let limit = if list == Passed as usize { MEMORY / 4 * 3 } else { MEMORY };
         let used = budget.0.get() + name.len() + OVERHEAD;
         if !name.is_empty() && name.len() <= LONGEST_READ && used <= limit {
             budget.0.set(used);
-            self.0[outcome as usize].push(name.to_owned());
+            self.0[list].push(name.to_owned());
         }
     }
 
     pub fn of(&self, outcome: TestOutcome) -> &[String] {
         &self.0[outcome as usize]
+    }
+
+    pub fn remove(&mut self, outcome: TestOutcome, name: &str) {
+        self.0[outcome as usize].retain(|known| known != name);
     }
 
     pub fn clear(&mut self, budget: &NameBudget) {
@@ -58,10 +78,10 @@ impl NameLists {
     /// Puts the package or the task before every name.
     pub fn qualify(&mut self, scope: &str, budget: &NameBudget) {
         let bare = std::mem::take(self);
-        for (outcome, names) in [Passed, Failed, Skipped, Flaky].into_iter().zip(bare.0) {
+        for (list, names) in bare.0.into_iter().enumerate() {
             for name in names {
                 budget.0.set(budget.0.get().saturating_sub(name.len() + OVERHEAD));
-                self.add(outcome, &format!("{scope} › {name}"), budget);
+                self.add_to(list, &format!("{scope} › {name}"), budget);
             }
         }
     }
@@ -76,17 +96,23 @@ impl NameLists {
         }
     }
 
-    /// Runners list a failure more than once, and may list one test as both passed and failed.
-    pub fn into_masked(mut self, redactor: &Redactor) -> TestNames {
+    /// Runners list a failure more than once, and may list one test as both passed and failed. With
+    /// `has_namesakes`, the counts show that such a pair is two tests.
+    pub fn into_masked(mut self, redactor: &Redactor, has_namesakes: bool) -> TestNames {
         for name in self.0.iter_mut().flatten() {
             *name = text::shorten(&redactor.text(name), LONGEST_KEPT).into_owned();
         }
-        let [mut passed, mut failed, skipped, mut flaky] = self.0;
+        let [mut passed, mut failed, skipped, mut flaky, mut passed_files] = self.0;
         failed.truncate(MOST_FAILURES);
         let mut failing = HashSet::new();
         failed.retain(|name| failing.insert(name.clone()));
-        passed.retain(|name| !failing.contains(name));
+        passed.retain(|name| has_namesakes || !failing.contains(name));
         flaky.retain(|name| failing.insert(name.clone()));
-        TestNames { passed, failed, skipped, flaky, ..TestNames::default() }
+        passed_files.sort();
+        passed_files.dedup();
+        if passed_files.iter().map(String::len).sum::<usize>() > MOST_FILE_BYTES {
+            passed_files.clear();
+        }
+        TestNames { passed, failed, skipped, flaky, passed_files, ..TestNames::default() }
     }
 }

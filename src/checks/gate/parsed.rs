@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::names::{NameBudget, NameLists, TestOutcome};
-use crate::model::Counts;
+use crate::model::{Counts, text::plural};
+
+const MOST_EMPTY_PATHS: usize = 1000;
+const LONGEST_PATH: usize = 1024;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct ParsedTests {
@@ -12,7 +15,11 @@ pub struct ParsedTests {
     pub filtered_out: u64,
     /// The passes that are files in which no test ran.
     pub empty_files: u64,
+    /// The paths of the first of those.
+    pub empty_paths: Vec<String>,
     pub names: NameLists,
+    /// Some run gave neither the names of its passing tests nor their files.
+    pub has_unlisted_passes: bool,
     pub failures_outside_tests: u64,
     /// A run ended without giving counts, and this says how to get them.
     pub uncounted: Option<&'static str>,
@@ -45,8 +52,25 @@ impl ParsedTests {
         self.counted = Some(sum(self.counted.unwrap_or_default(), counts));
     }
 
+    pub fn add_empty_file(&mut self, path: &str) {
+        self.empty_files += 1;
+        self.advice = Some("node:test counted a file with no tests as a passing test");
+        if self.empty_paths.len() < MOST_EMPTY_PATHS && path.len() <= LONGEST_PATH {
+            self.empty_paths.push(path.to_owned());
+        }
+    }
+
     pub fn failed(&self) -> u64 {
         self.counted.map_or(0, |counts| counts.failed)
+    }
+
+    /// Says what went wrong, apart from this many excused failures.
+    pub fn failure_beyond(&self, excused: u64) -> Option<String> {
+        match (self.failed().saturating_sub(excused), self.unfinished) {
+            (0, Some(runner)) => Some(format!("{runner} never reached its summary")),
+            (0, None) => self.breakage.map(str::to_owned),
+            (failed, _) => Some(format!("{} failed", plural(failed, "test"))),
+        }
     }
 
     /// Several runners leave retries, and files that did not load, out of their reports. The console
@@ -75,7 +99,9 @@ impl ParsedTests {
         }
         self.filtered_out = self.filtered_out.saturating_add(other.filtered_out);
         self.empty_files += other.empty_files;
+        self.empty_paths.append(&mut other.empty_paths);
         self.names.append(other.names);
+        self.has_unlisted_passes |= other.has_unlisted_passes || other.uncounted.is_some();
         let outside = &mut self.failures_outside_tests;
         *outside = outside.saturating_add(other.failures_outside_tests);
         self.uncounted = self.uncounted.or(other.uncounted);

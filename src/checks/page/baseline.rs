@@ -1,29 +1,36 @@
-//! Approved pictures: where they are kept, and whether a new one matches.
+//! Approved pictures: whether a new one matches.
 
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::{
     compare,
-    picture::{MASK_COLOUR, Picture},
+    picture::{MASK_COLOUR, MAX_MEGAPIXELS, Picture},
     screenshot::Screenshot,
+    shown_text,
 };
 use crate::{
     checks::failure::Failure,
     config::Page,
-    model::{Reason, paths::BASELINES_DIR, text},
+    model::{Reason, paths::baseline_folder, text},
+    redact::Redactor,
     sys::fs,
 };
 
 const MAX_FILE_BYTES: u64 = 128 << 20;
 
-/// Names the folder of a page's baselines, relative to the root. Each has the name of its artifact.
-pub fn folder(page: &str) -> String {
-    let stem = text::file_stem(page);
-    // Two names must not share a folder, also where the file system ignores case.
-    if stem.to_lowercase() == page {
-        return format!("{BASELINES_DIR}/{stem}");
-    }
-    format!("{BASELINES_DIR}/{stem}-{}", &blake3::hash(page.as_bytes()).to_hex()[..8])
+/// Gives the two PNGs and one of their difference. Bytes that are no picture, such as a pointer of
+/// Git LFS, are dropped.
+pub fn with_difference(old: Option<Vec<u8>>, new: Option<Vec<u8>>) -> [Option<Vec<u8>>; 3] {
+    let decode = |png: Option<Vec<u8>>| Some((Picture::decode(png.as_ref()?).ok()?, png?));
+    let ((old, old_png), (new, new_png)) = (decode(old).unzip(), decode(new).unzip());
+    let difference = old.zip(new).and_then(|(old, new)| {
+        let (one, other) = (old.bounds(), new.bounds());
+        let fits = one.w.max(other.w) * one.h.max(other.h) <= f64::from(MAX_MEGAPIXELS) * 1e6;
+        fits.then(|| compare::draw(&new, &compare::differences(&old, &new, None)).encode())
+    });
+    [old_png, new_png, difference]
 }
 
 /// Tells why the picture does not match, with a picture of the difference where there is one.
@@ -32,8 +39,9 @@ pub(super) fn mismatch(
     root: &Path,
     file: &str,
     new: &Screenshot,
+    redactor: &Redactor,
 ) -> Option<(Failure, Option<Vec<u8>>)> {
-    let path = format!("{}/{file}", folder(&page.name));
+    let path = format!("{}/{file}", baseline_folder(&page.name));
     let approve = text::command_line(&["harness", "baseline", "approve", &page.name]);
     let lacking = |detail: String| {
         let hint = format!("look at the picture; if it is right: {approve}");
@@ -47,7 +55,8 @@ pub(super) fn mismatch(
         }
         Err(cause) => return lacking(format!("the baseline {path} can't be read: {cause}")),
     };
-    let has_masks = !page.mask.is_empty() || !new.facts.survey.masks.is_empty();
+    let survey = &new.facts.survey;
+    let has_masks = !page.mask.is_empty() || !survey.masks.is_empty();
     let decoded = Picture::decode(&stored).and_then(|old| Ok((old, Picture::decode(&new.png)?)));
     let (old, new) = match decoded {
         Ok(pictures) => pictures,
@@ -67,8 +76,20 @@ pub(super) fn mismatch(
     }
     let pixels = text::plural(differences.len() as u64, "pixel");
     let changed = format!("{pixels} ({:.3}%) changed from the baseline", share * 100.0);
-    let detail = if old_height == height { changed } else { resized };
+    let changed =
+        if old_height == height { format!("{changed}, {}", place(&differences)) } else { resized };
+    let words = shown_text::change(&stored, survey, &differences, redactor);
+    let detail = [changed].into_iter().chain(words).join("; ");
     let hint = format!("{hint}; if that part changes by itself: mask = [\"SELECTOR\"]");
     let diff = compare::draw(&new, &differences).encode();
     Some((Failure::fail(Reason::VisualDiff, detail, hint), Some(diff)))
+}
+
+/// Describes the box around the pixels.
+fn place(pixels: &[(u32, u32)]) -> String {
+    let span = |of: fn(&(u32, u32)) -> u32| {
+        pixels.iter().map(of).minmax().into_option().unwrap_or_default()
+    };
+    let ((left, right), (top, bottom)) = (span(|at| at.0), span(|at| at.1));
+    format!("in {}x{} pixels at x {left}, y {top}", right - left + 1, bottom - top + 1)
 }

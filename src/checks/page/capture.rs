@@ -1,6 +1,6 @@
 //! The pictures of one page, in each of its viewports.
 
-use std::{path::Path, time::Duration};
+use std::{cell::RefCell, time::Duration};
 
 use itertools::Itertools;
 use tokio::{
@@ -13,27 +13,33 @@ use super::{
     journey,
     route::Route,
     screenshot::Screenshot,
-    storage::Storage,
     visit::{GRACE, JudgedScreenshot, Visit},
 };
 use crate::{
     checks::{
         browser::{CdpError, Connected, Tab},
+        context::Context,
         failure::Failure,
+        session::{Sessions, Storage},
         site::Site,
         variables::Variables,
     },
-    config::{Page, Viewport},
+    config::{Config, Page, Viewport},
     model::text,
 };
 
 /// Opening a tab is the browser's work, and does not count against a page's timeout.
 const OPEN_LIMIT: Duration = Duration::from_secs(60);
+const WIPE_LIMIT: Duration = Duration::from_secs(1);
 
 pub struct Capturer<'a> {
     pub browser: Connected,
-    pub root: &'a Path,
+    pub config: &'a Config,
+    pub context: &'a Context,
+    pub sessions: &'a Sessions,
     pub turns: Semaphore,
+    /// These have been wiped, and wait for another page.
+    pub spare_tabs: RefCell<Vec<Tab>>,
 }
 
 pub struct CaptureRequest<'a> {
@@ -58,15 +64,10 @@ pub struct Capture<'a> {
     pub shots: Vec<NamedScreenshot>,
     pub result: Result<(), Failure>,
     pub variables: Variables,
+    /// What its last viewport ended with, if it takes part in a session.
+    pub session: Option<Storage>,
     /// How long its slowest viewport took.
     pub took: Duration,
-}
-
-impl<'a> Capture<'a> {
-    pub fn empty(page: &'a Page, site: &'a Site, result: Result<(), Failure>) -> Self {
-        let variables = Variables::default();
-        Self { page, site, shots: Vec::new(), result, variables, took: Duration::ZERO }
-    }
 }
 
 pub struct NamedScreenshot {
@@ -82,8 +83,19 @@ pub struct NamedScreenshot {
 }
 
 impl Capturer<'_> {
+    pub fn empty<'a>(
+        &self,
+        request: &CaptureRequest<'a>,
+        result: Result<(), Failure>,
+    ) -> Capture<'a> {
+        let (CaptureRequest { page, site, .. }, variables) =
+            (request, Variables::new(self.context));
+        let (shots, took) = (Vec::new(), Duration::ZERO);
+        Capture { page, site, shots, result, variables, session: None, took }
+    }
+
     pub async fn capture<'a>(&self, request: &CaptureRequest<'a>) -> Capture<'a> {
-        let mut capture = Capture::empty(request.page, request.site, Ok(()));
+        let mut capture = self.empty(request, Ok(()));
         for viewport in &request.viewports {
             capture.result = self.visit(request, viewport, &mut capture).await;
             let Err(failure) = &mut capture.result else { continue };
@@ -95,6 +107,15 @@ impl Capturer<'_> {
         capture
     }
 
+    async fn tab_for(&self, page: &Page, viewport: &Viewport) -> Result<Tab, CdpError> {
+        let spare = self.spare_tabs.borrow_mut().pop();
+        let tab = match spare {
+            Some(tab) => tab,
+            None => Tab::open(self.browser.client.clone()).await?,
+        };
+        tab.emulate(page, viewport).await.map(|()| tab)
+    }
+
     async fn visit(
         &self,
         request: &CaptureRequest<'_>,
@@ -102,23 +123,51 @@ impl Capturer<'_> {
         capture: &mut Capture<'_>,
     ) -> Result<(), Failure> {
         let (page, site, variables) = (request.page, request.site, &mut capture.variables);
-        let storage = Storage::of(page, self.root)?;
-        storage.secrets().for_each(|secret| variables.keep_secret(secret));
+        let storage = match &page.storage_state {
+            Some(file) => Storage::of_file(file, &self.context.root)?,
+            None => self.sessions.start(page.session.as_deref()),
+        };
+        storage.secrets().iter().for_each(|secret| variables.keep_secret(secret));
+        let is_in_session = page.session.is_some() || self.config.gives_session(&page.name);
         let (url, steps) = match &request.url_override {
             Some(url) => (url.clone(), &[][..]),
             None => (site.url(&variables.expand_braced(&page.path)?), &page.steps[..]),
         };
         let turn = self.turns.acquire().await.ok();
-        let opening = timeout(OPEN_LIMIT, Tab::open(self.browser.client.clone(), page, viewport));
+        let opening = timeout(OPEN_LIMIT, self.tab_for(page, viewport));
         let tab = opening.await.unwrap_or(Err(CdpError::Disconnected))?;
         let started = Instant::now();
         let (route, deadline) = (Route::new(url), started + request.timeout);
-        let mut visit = Visit { tab, page, site, viewport, route, variables, deadline, turn };
+        let root = &self.context.root;
+        let mut visit = Visit {
+            tab,
+            page,
+            site,
+            viewport,
+            route,
+            variables,
+            root,
+            is_in_session,
+            deadline,
+            turn,
+        };
         let journey = journey::travel(&mut visit, &storage, steps);
         let taken = timeout(request.timeout + 4 * GRACE, journey).await;
         let taken = taken.map_err(|_| visit.timed_out())?;
+        let ended = visit.session_after(&storage).await;
+        for secret in ended.iter().flatten().flat_map(Storage::secrets) {
+            visit.variables.keep_secret(&secret);
+        }
+        capture.session = ended.clone().ok().flatten();
         let opened = (!visit.route.has_acted).then_some(visit.route.opened);
         capture.took = capture.took.max(started.elapsed());
+        // Steps and sessions set more in a tab than a wipe undoes.
+        let is_plain = steps.is_empty() && !is_in_session && page.storage_state.is_none();
+        if is_plain && site.base.scheme() == "http" && taken.iter().all(|(_, it)| it.result.is_ok())
+        {
+            let wiped = timeout(WIPE_LIMIT, visit.tab.wipe()).await;
+            self.spare_tabs.borrow_mut().extend(wiped.ok().flatten());
+        }
         for (step, JudgedScreenshot { screenshot, result }) in taken {
             if let Some(image) = screenshot {
                 let parts = [viewport.name.as_str()].into_iter().chain(step);
@@ -136,6 +185,6 @@ impl Capturer<'_> {
             }
             result?;
         }
-        Ok(())
+        ended.map(drop)
     }
 }

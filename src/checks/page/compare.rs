@@ -2,13 +2,12 @@
 
 use image::{Rgb, RgbImage};
 
-use super::picture::Picture;
+use super::picture::{MARK_COLOUR, Picture};
 
 /// A step this small in a colour channel, 3% of its range, goes unnoticed.
 const UNNOTICED: u8 = 8;
 /// This radius takes in about one letter of body text, with both its ink and its background.
 const GLYPH: u32 = 4;
-const MARK: Rgb<u8> = Rgb([230, 0, 0]);
 
 /// Lists the pixels that differ, but for those in the colour of a `mask`. Where only one of the
 /// pictures reaches, all differ.
@@ -69,7 +68,7 @@ pub fn draw(Picture(new): &Picture, differences: &[(u32, u32)]) -> Picture {
     let mut drawn = RgbImage::from_fn(size.0, size.1, |x, y| {
         Rgb([new.get_pixel_checked(x, y).map_or(255, |pixel| 192 + pixel[1] / 4); 3])
     });
-    differences.iter().for_each(|&(x, y)| drawn.put_pixel(x, y, MARK));
+    differences.iter().for_each(|&(x, y)| drawn.put_pixel(x, y, MARK_COLOUR));
     Picture(drawn)
 }
 

@@ -19,8 +19,9 @@ const MAX_CACHE_BYTES: u64 = 4 << 20;
 /// that a twin is found also when the two are not run together.
 type KnownPictures = BTreeMap<String, Vec<Digest>>;
 
-pub async fn fail_lookalikes(capturer: &Capturer<'_>, config: &Config, batch: &mut [Capture<'_>]) {
-    let cache = capturer.root.join(PICTURES_FILE);
+pub async fn fail_lookalikes(capturer: &Capturer<'_>, batch: &mut [Capture<'_>]) {
+    let config = capturer.config;
+    let cache = capturer.context.root.join(PICTURES_FILE);
     let stored = fs::read_limited(&cache, MAX_CACHE_BYTES).unwrap_or_default();
     let known: KnownPictures = serde_json::from_slice(&stored).unwrap_or_default();
     let absent = absent_twins(&known, config, batch);
@@ -126,7 +127,8 @@ async fn catch_all_pages(capturer: &Capturer<'_>, batch: &[Capture<'_>]) -> Vec<
     {
         for (shot, _) in suspects(capture, Reason::CatchAll) {
             let Some(url) = shot.opened.as_ref().map(site::missing_sibling_url) else { continue };
-            let setting = (&shot.viewport, page.is_dark(), page.full_page, &page.storage_state);
+            let user = (&page.storage_state, &page.session);
+            let setting = (&shot.viewport, page.is_dark(), page.full_page, user);
             let key = format!("{url} {setting:?}");
             // What becomes the same picture does so in about the same time.
             let timeout = (capture.took * 2 + Duration::from_secs(1)).min(page.timeout().0);

@@ -12,7 +12,8 @@ mod record;
 mod route;
 mod screenshot;
 mod settle;
-mod storage;
+mod shown_text;
+mod steps;
 mod visit;
 
 use std::path::Path;
@@ -21,7 +22,10 @@ use capture::{Capture, CaptureRequest, Capturer};
 use futures::{StreamExt, future::LocalBoxFuture, stream};
 use tokio::sync::Semaphore;
 
-use super::{attempt::Attempt, browser::Browser, context::Context, failure::Failure, site::Site};
+use super::{
+    attempt::Attempt, browser::Browser, context::Context, failure::Failure, session::Sessions,
+    site::Site,
+};
 use crate::{
     config::{Config, Page},
     model::Result,
@@ -55,10 +59,16 @@ impl<'a> Pages<'a> {
     }
 
     /// Gives an attempt for each job, in order.
-    pub async fn run(&mut self, jobs: Vec<PageJob<'_>>, context: &Context) -> Result<Vec<Attempt>> {
+    pub async fn run(
+        &mut self,
+        jobs: Vec<PageJob<'_>>,
+        sessions: &Sessions,
+        context: &Context,
+    ) -> Result<Vec<Attempt>> {
         if jobs.is_empty() {
             return Ok(Vec::new());
         }
+        let config = self.config;
         let connected = match self.warm_up() {
             Ok(browser) => browser.connect().await,
             Err(failure) => Err(failure.clone()),
@@ -71,20 +81,21 @@ impl<'a> Pages<'a> {
         };
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let turns = Semaphore::new((cores * 2).clamp(2, 8));
-        let capturer = Capturer { browser, root: &context.root, turns };
+        let capturer =
+            Capturer { browser, config, context, sessions, turns, spare_tabs: Default::default() };
         let folders: Vec<&Path> = jobs.iter().map(|job| job.artifacts).collect();
         let captures = stream::iter(jobs).enumerate().map(async |(index, job)| {
             let request = CaptureRequest::of(job.page, job.site);
             tokio::select! {
                 capture = capturer.capture(&request) => (index, capture),
-                death = job.server_death => (index, Capture::empty(job.page, job.site, Err(death))),
+                death = job.server_death => (index, capturer.empty(&request, Err(death))),
             }
         });
         // They finish in any order, so that a slow page holds up no other.
         let mut finished: Vec<_> = captures.buffer_unordered(MOST_TABS).collect().await;
         finished.sort_by_key(|(index, _)| *index);
         let mut batch: Vec<Capture> = finished.into_iter().map(|(_, capture)| capture).collect();
-        lookalike::fail_lookalikes(&capturer, self.config, &mut batch).await;
+        lookalike::fail_lookalikes(&capturer, &mut batch).await;
         let record = |(capture, folder)| {
             let mut attempt = record::record(capture, folder, context)?;
             attempt.measured.tools.insert("chromium".into(), capturer.browser.version.clone());

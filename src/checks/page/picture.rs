@@ -4,11 +4,16 @@ use std::{io::Cursor, ops::Range};
 
 use image::{ImageFormat, ImageReader, ImageResult, Rgb, RgbImage};
 
-use super::facts::{ElementKind::Surface, Rect, Survey};
+use super::facts::{
+    ElementKind::{Canvas, Spinner, Surface},
+    Rect, Survey,
+};
 
 pub const MAX_HEIGHT: u32 = 16_384;
 pub const MAX_MEGAPIXELS: u32 = 40;
 pub const MASK_COLOUR: Rgb<u8> = Rgb([255, 0, 255]);
+pub const MARK_COLOUR: Rgb<u8> = Rgb([230, 0, 0]);
+const MARK_WIDTH: f64 = 3.0;
 
 /// This step between two neighbours makes an edge. A gradient's steps are 1 or 2.
 const FAINT_EDGE: u8 = 5;
@@ -42,11 +47,21 @@ impl Picture {
         for sightings in &mut survey.sightings {
             sightings.retain(|rect| rect.is_none_or(is_legible));
         }
-        survey.elements.retain(|element| match element.kind {
-            // A border does not make an empty canvas a drawing.
-            Surface => self.edges(element.rect.grown(-4.0), FAINT_EDGE).nth(16).is_some(),
-            _ => self.edges(element.rect.grown(2.0), FAINT_EDGE).next().is_some(),
+        // A border does not make an empty canvas a drawing, and neither does a caption over it.
+        let is_drawn_on = |surface: Rect| {
+            let texts = survey.blocks.iter().map(|block| block.bounds.grown(3.0));
+            let captions = Vec::from_iter(texts.filter(|text| text.meets(surface)));
+            let edges = self.edges(surface.grown(-4.0), FAINT_EDGE);
+            let is_own = |&(x, y): &_| !captions.iter().any(|it| it.contains(x as f64, y as f64));
+            edges.filter(is_own).nth(16).is_some()
+        };
+        let unseen = survey.elements.extract_if(.., |element| match element.kind {
+            Surface | Canvas => !is_drawn_on(element.rect),
+            // One that fades in and out may have been stopped while it was out.
+            Spinner if element.is_moving => false,
+            _ => self.edges(element.rect.grown(2.0), FAINT_EDGE).next().is_none(),
         });
+        survey.undrawn = unseen.filter(|it| it.kind == Canvas).map(|it| it.rect).collect();
     }
 
     /// Finds the box around every edge.
@@ -59,9 +74,24 @@ impl Picture {
     }
 
     pub fn paint_over(&mut self, rect: Rect) {
+        self.fill(rect, MASK_COLOUR);
+    }
+
+    /// Draws a frame around as much of the box as is in the picture.
+    pub fn mark(&mut self, rect: Rect) {
+        let (columns, rows) = self.spans(rect.grown(MARK_WIDTH + 1.0));
+        let [x, y, w, h] =
+            [columns.start, rows.start, columns.len(), rows.len()].map(|it| it as f64);
+        let (across, down) =
+            (Rect { x, y, w, h: h.min(MARK_WIDTH) }, Rect { x, y, w: w.min(MARK_WIDTH), h });
+        let far = [Rect { y: y + h - across.h, ..across }, Rect { x: x + w - down.w, ..down }];
+        [across, down].into_iter().chain(far).for_each(|side| self.fill(side, MARK_COLOUR));
+    }
+
+    fn fill(&mut self, rect: Rect, colour: Rgb<u8>) {
         let (columns, rows) = self.spans(rect);
         for y in rows {
-            columns.clone().for_each(|x| self.0.put_pixel(x as u32, y as u32, MASK_COLOUR));
+            columns.clone().for_each(|x| self.0.put_pixel(x as u32, y as u32, colour));
         }
     }
 

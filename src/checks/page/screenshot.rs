@@ -23,6 +23,8 @@ pub struct Screenshot {
     pub fingerprint: Digest,
     /// Nothing changed while the picture was taken.
     pub is_steady: bool,
+    /// The accessibility tree is read only for a picture that is kept.
+    pub outline: Option<String>,
 }
 
 pub enum CaptureError {
@@ -114,5 +116,5 @@ fn decode_and_mask(
         }
         png = picture.encode();
     }
-    Ok(Screenshot { facts, png, fingerprint, is_steady })
+    Ok(Screenshot { facts, png, fingerprint, is_steady, outline: None })
 }

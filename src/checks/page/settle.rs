@@ -79,7 +79,8 @@ pub async fn settle(tab: &Tab, limits: WaitLimits<'_>) -> Result<(), CdpError> {
             parsed.take_if(|(known, _)| *known != loader);
             let waited = parsed.get_or_insert_with(|| (loader, Instant::now())).1.elapsed();
             let is_busy = ((is_fetching || activity.is_leaving) && waited < limits.for_assets)
-                || (activity.has_timers && waited < limits.for_timers);
+                || (activity.has_timers && waited < limits.for_timers)
+                || (activity.is_working && waited < limits.for_data);
             if !is_busy {
                 // What has just arrived gets a frame in which to show.
                 if !(activity.is_changing || has_news) || waited > LONGEST_CHANGES {

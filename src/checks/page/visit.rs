@@ -1,12 +1,12 @@
 //! One page in one tab: takes screenshots of it until it is good, or can't become so.
 
-use std::time::Duration;
+use std::{path::Path, time::Duration};
 
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::{
     sync::SemaphorePermit,
-    time::{Instant, sleep, timeout_at},
+    time::{Instant, sleep, timeout, timeout_at},
 };
 use url::Url;
 
@@ -20,13 +20,14 @@ use super::{
 };
 use crate::{
     checks::{
-        browser::{CdpError, Tab},
+        browser::{self, CdpError, Tab},
         failure::Failure,
+        session::Storage,
         site::Site,
         variables::Variables,
     },
     config::{Page, Viewport},
-    model::Reason,
+    model::{Reason, WarningId},
 };
 
 /// The last screenshot starts when the time is up, and may take this long.
@@ -38,6 +39,8 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 /// How long a page with a baseline gets to give the same picture twice.
 const LONGEST_ENTRANCE: Duration = Duration::from_secs(3);
 const MOST_RETAKES: u32 = 2;
+/// The browser takes seconds over the accessibility tree of a larger document.
+const MOST_OUTLINED_ELEMENTS: usize = 10_000;
 
 pub struct Visit<'a> {
     pub tab: Tab,
@@ -46,6 +49,10 @@ pub struct Visit<'a> {
     pub viewport: &'a Viewport,
     pub route: Route,
     pub variables: &'a mut Variables,
+    /// The files of its steps are found from here.
+    pub root: &'a Path,
+    /// Whether it takes part in a session, so that what it stores is secret.
+    pub is_in_session: bool,
     pub deadline: Instant,
     /// This is its turn among the pages that load at once. A page that only waits gives it up.
     pub turn: Option<SemaphorePermit<'a>>,
@@ -77,7 +84,7 @@ impl<'a> Visit<'a> {
 
     /// Judges one screenshot after another, for as long as waiting may change the result.
     pub async fn observe(&mut self, moment: Moment) -> JudgedScreenshot {
-        use Reason::{Blank, ErrorPage, Expectation, Loading, Timeout};
+        use Reason::{Blank, Covered, ErrorPage, Expectation, Loading, SignIn, Timeout};
         let mut limits = self.limits();
         // A message that a step brought up may be gone when its timer has run.
         if self.route.has_acted && (self.page.has_expectation() || moment == Moment::OnTheWay) {
@@ -99,20 +106,25 @@ impl<'a> Visit<'a> {
                 _ if is_lost => false,
                 // The content may still come.
                 Err(Blank | Loading | Expectation | Timeout) => true,
+                Err(SignIn) if self.page.has_expectation() => true,
                 // The facts and the pixels may be of different moments.
                 _ if !shot.is_steady && retakes < MOST_RETAKES => {
                     retakes += 1;
                     true
                 }
-                // An error stands in for data that is on its way, or a part is still loading.
-                Err(ErrorPage) => for_slow_data.awaits_requests(&facts.traffic),
+                // An error or a dialog stands in for data that is on its way, or a part is loading.
+                Err(ErrorPage | Covered | SignIn) => for_slow_data.awaits_requests(&facts.traffic),
                 Ok(()) => {
-                    judge::shows_waiting(facts) && for_slow_data.awaits_requests(&facts.traffic)
+                    (judge::shows_waiting(facts) || self.page.forbids(&WarningId::Pending))
+                        && for_slow_data.awaits_requests(&facts.traffic)
                 }
                 Err(_) => false,
             };
             if !is_worth_waiting || Instant::now() >= self.deadline {
-                return JudgedScreenshot { screenshot: Some(shot), result };
+                return JudgedScreenshot {
+                    screenshot: Some(self.with_outline(shot).await),
+                    result,
+                };
             }
             // A good picture that was only unsteady is taken again at once.
             if shot.is_steady {
@@ -123,6 +135,20 @@ impl<'a> Visit<'a> {
             }
             pause = (pause * 2).min(LONGEST_PAUSE);
         }
+    }
+
+    /// An outline is no part of the verdict, so a picture does without one that can't be had.
+    pub async fn with_outline(&self, mut shot: Screenshot) -> Screenshot {
+        shot.outline = match shot.facts.survey.size {
+            0 => None,
+            1..=MOST_OUTLINED_ELEMENTS => {
+                timeout(GRACE, browser::outline(&self.tab)).await.ok().and_then(Result::ok)
+            }
+            size => Some(format!(
+                "[left out: the page has {size} elements, and the limit is {MOST_OUTLINED_ELEMENTS}]\n"
+            )),
+        };
+        shot
     }
 
     async fn settled_screenshot(&self, limits: WaitLimits<'_>) -> Result<Screenshot, Failure> {
@@ -146,8 +172,10 @@ impl<'a> Visit<'a> {
 
     /// A navigation can come at any moment, so a screenshot that it spoils is taken again.
     pub async fn screenshot(&self, limits: WaitLimits<'_>) -> Result<Screenshot, Failure> {
-        let secrets: Vec<&String> = self.variables.secrets().collect();
         loop {
+            let stored = self.session_after(&Storage::default()).await.ok().flatten();
+            let of_session = stored.map(|storage| storage.secrets()).unwrap_or_default();
+            let secrets: Vec<&String> = self.variables.secrets().chain(&of_session).collect();
             let is_last = Instant::now() >= self.deadline;
             if is_last && self.tab.traffic().is_navigating() {
                 return Err(self.timed_out());
@@ -164,6 +192,22 @@ impl<'a> Visit<'a> {
                 Err(CaptureError::Failed(failure)) => return Err(failure),
             }
             self.settle(limits).await?;
+        }
+    }
+
+    /// Gives the cookies and storage that the tab holds now, if it takes part in a session.
+    pub async fn session_after(&self, start: &Storage) -> Result<Option<Storage>, Failure> {
+        if !self.is_in_session {
+            return Ok(None);
+        }
+        let end = Instant::now() + GRACE;
+        loop {
+            match timeout_at(end, start.after_visit(&self.tab)).await {
+                Ok(Ok(storage)) => return Ok(Some(storage)),
+                Ok(Err(CdpError::Rejected(_))) if Instant::now() < end => sleep(POLL).await,
+                Ok(Err(error)) => return Err(error.into()),
+                Err(_) => return Err(self.timed_out()),
+            }
         }
     }
 

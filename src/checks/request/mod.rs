@@ -11,35 +11,40 @@ use transcript::Transcript;
 
 use super::{
     attempt::Attempt,
+    context::Context,
     failure::Failure,
     http::{Incoming, MAX_BODY_MIB, Outgoing, SendError},
+    session::Storage,
     site::{self, Site},
     variables::Variables,
 };
 use crate::{
     config::Request,
     model::{ArtifactRole, Reason, Result},
-    redact::Redactor,
 };
 
 const MAX_REDIRECTS: usize = 10;
 
+/// Only a request that takes part in a session has one, and only then are cookies kept.
 pub async fn run(
     request: &Request,
     site: &Site,
+    mut session: Option<Storage>,
     artifacts: &Path,
-    redactor: &Redactor,
+    context: &Context,
 ) -> Result<Attempt> {
-    let (mut variables, mut transcript) = (Variables::default(), Transcript::default());
+    let (mut variables, mut transcript) = (Variables::new(context), Transcript::default());
     let mut http_status = None;
     let checking = async {
         let outgoing = compose(request, site, &mut variables)?;
-        let (outgoing, incoming) = exchange(request, site, outgoing, &mut transcript).await?;
+        let (outgoing, incoming) =
+            exchange(request, site, outgoing, &mut session, &mut transcript).await?;
         http_status = Some(incoming.status.as_u16());
         let mut for_missing_path = None;
         if judge::may_be_app_shell(request, site, &outgoing, &incoming) {
             let probe = Outgoing::new("GET", site::missing_sibling_url(&outgoing.url));
             let probe = probe.with_header("Accept", outgoing.header("accept").unwrap_or("*/*"));
+            let probe = with_cookies(probe, &session);
             for_missing_path = probe.send(site, request.timeout().0).await.ok();
         }
         judge::check_response(request, &outgoing, &incoming, for_missing_path.as_ref())
@@ -47,7 +52,8 @@ pub async fn run(
     };
     let result = checking.await;
     transcript.credentials.iter().for_each(|secret| variables.keep_secret(secret));
-    let mut attempt = Attempt::new(result, variables.masking(redactor));
+    session.iter().flat_map(Storage::secrets).for_each(|secret| variables.keep_secret(&secret));
+    let mut attempt = Attempt { session, ..Attempt::new(result, variables.masking()) };
     attempt.measured.http_status = http_status;
     if !transcript.text.is_empty() {
         let masked = attempt.redactor.text(&transcript.text);
@@ -81,19 +87,31 @@ fn expand_texts(value: &mut Value, variables: &mut Variables) -> Result<(), Fail
     }
 }
 
+fn with_cookies(outgoing: Outgoing, session: &Option<Storage>) -> Outgoing {
+    match session {
+        Some(session) => session.add_cookies(outgoing),
+        None => outgoing,
+    }
+}
+
 /// Follows a redirect only on the same server: to the same place, or anywhere if that is allowed.
 async fn exchange(
     request: &Request,
     site: &Site,
     mut outgoing: Outgoing,
+    session: &mut Option<Storage>,
     transcript: &mut Transcript,
 ) -> Result<(Outgoing, Incoming), Failure> {
     let deadline = Instant::now() + request.timeout().0;
     for _ in 0..=MAX_REDIRECTS {
-        transcript.sent(&outgoing);
+        let sent = with_cookies(outgoing.clone(), session);
+        transcript.sent(&sent);
         let left = deadline.saturating_duration_since(Instant::now());
-        let incoming = outgoing.send(site, left).await.map_err(|error| explain(request, error))?;
+        let incoming = sent.send(site, left).await.map_err(|error| explain(request, error))?;
         transcript.received(&incoming);
+        if let Some(session) = session {
+            session.take_cookies(&outgoing.url, &incoming);
+        }
         let (status, location) = (incoming.status.as_u16(), incoming.header("location"));
         let is_redirect = incoming.status.is_redirection() && !location.is_empty();
         let target = match outgoing.url.join(location) {
@@ -107,8 +125,9 @@ async fn exchange(
         if !(is_harmless || is_near && request.allows(Reason::Redirected)) {
             let follow = if is_near { ", or follow it: allow = [\"redirected\"]" } else { "" };
             let detail = format!("HTTP {status} redirects to {}", site.show(&target));
-            let hint =
-                format!("send credentials in `headers`, or expect it: expect_status = {status}");
+            let hint = format!(
+                "send credentials in `headers` or a `session`, or expect it: expect_status = {status}"
+            );
             return Err(Failure::fallback(Reason::Redirected, detail, hint + follow));
         }
         outgoing.url = target;

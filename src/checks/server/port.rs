@@ -12,6 +12,7 @@ use url::{Host, Url};
 
 use crate::{
     checks::{failure::Failure, site},
+    config::is_http,
     model::Reason,
 };
 
@@ -20,36 +21,38 @@ const LOOPBACKS: [IpAddr; 2] = [IpAddr::V4(Ipv4Addr::LOCALHOST), IpAddr::V6(Ipv6
 /// other program could be given while the server is still starting.
 const PORTS: Range<u16> = 20_000..32_768;
 
-/// Gives an address at which only the server that is about to start can answer.
-pub async fn claim(name: &str, fixed: Option<Url>) -> Result<Url, Failure> {
-    let Some(url) = fixed else {
-        // It goes by name, since dev servers refuse their own scripts to a page at 127.0.0.1.
-        return free_port().map(|port| local_url("localhost", port)).map_err(cannot_listen);
-    };
-    if !is_open(&url).await {
-        return Ok(url);
+/// Only the server that is about to start may answer at its address.
+pub async fn require_free(name: &str, url: &Url) -> Result<(), Failure> {
+    if connect(url).await.is_none() {
+        return Ok(());
     }
     let port = url.port_or_known_default().unwrap_or_default();
     let detail = format!(
         "port {port} already answers, so it would not be server \"{name}\" of this checkout"
     );
-    let hint =
-        "remove `url` and use $PORT in `run`; or check that server, on the record as external";
+    let (cure, flag) = match is_http(url) {
+        true => ("remove `url` and use $PORT in `run`", url.to_string()),
+        false => ("use $PORT in `url` and in `run`", format!("{name}={url}")),
+    };
+    let hint = format!("{cure}; or check that server, on the record as external");
     Err(Failure::error(
         Reason::PortTaken,
         detail,
-        format!("{hint}: harness verify --server-url {url}"),
+        format!("{hint}: harness verify --server-url {flag}"),
     ))
 }
 
-pub async fn is_open(url: &Url) -> bool {
-    match url.host().zip(url.port_or_known_default()) {
-        Some((Host::Domain(_), _)) if site::is_loopback(url) => {
-            answering_loopback(url).await.is_some()
-        }
-        Some((host, port)) => accepts(format!("{host}:{port}")).await,
-        None => false,
+pub async fn connect(url: &Url) -> Option<TcpStream> {
+    let (host, port) = url.host().zip(url.port_or_known_default())?;
+    if !matches!(host, Host::Domain(_)) || !site::is_loopback(url) {
+        return open(format!("{host}:{port}")).await;
     }
+    for address in LOOPBACKS {
+        if let Some(stream) = open((address, port)).await {
+            return Some(stream);
+        }
+    }
+    None
 }
 
 pub fn local_url(host: &str, port: u16) -> Url {
@@ -66,20 +69,14 @@ pub async fn answering_loopback(url: &Url) -> Option<IpAddr> {
     if url.domain().is_none() || !site::is_loopback(url) {
         return None;
     }
-    for address in LOOPBACKS {
-        if accepts((address, url.port_or_known_default()?)).await {
-            return Some(address);
-        }
-    }
-    None
+    Some(connect(url).await?.peer_addr().ok()?.ip())
 }
 
-async fn accepts(address: impl ToSocketAddrs) -> bool {
-    let connecting = tokio::time::timeout(Duration::from_secs(2), TcpStream::connect(address));
-    matches!(connecting.await, Ok(Ok(_)))
+async fn open(address: impl ToSocketAddrs) -> Option<TcpStream> {
+    tokio::time::timeout(Duration::from_secs(2), TcpStream::connect(address)).await.ok()?.ok()
 }
 
-fn free_port() -> io::Result<u16> {
+pub fn free() -> io::Result<u16> {
     let [v4, v6] = LOOPBACKS;
     let is_taken = |tried: &io::Result<()>| {
         tried.as_ref().is_err_and(|cause| cause.kind() == io::ErrorKind::AddrInUse)

@@ -9,6 +9,10 @@ use crate::{
         session::Session,
     },
     cli::output::Output,
+    feature::{
+        clarify::{AnswerInput, SourceInput},
+        json::Name,
+    },
     model::Result,
 };
 
@@ -38,17 +42,26 @@ pub enum ClarifyCommand {
         /// The feature's name
         feature: String,
     },
-    /// Store the user's answer word for word
-    #[command(after_help = "Example:\n  harness clarify answer order-export Q1 --words 'All rows'")]
+    /// Store the user's answers word for word
+    #[command(
+        after_help = "Examples:\n  harness clarify answer order-export Q1 --words 'All rows'\n  \
+        harness clarify answer order-export --file answers.json"
+    )]
     Answer {
-        #[command(flatten)]
-        of: QuestionArgs,
+        /// The feature's name
+        feature: String,
+        /// The question's number, like Q1, or its key
+        #[arg(value_name = "Q", required_unless_present = "file")]
+        question: Option<String>,
         /// Exactly what the user said
-        #[arg(long, allow_hyphen_values = true)]
-        words: String,
+        #[arg(long, allow_hyphen_values = true, required_unless_present = "file")]
+        words: Option<String>,
         /// Keep the question open
         #[arg(long)]
         unclear: bool,
+        /// Several at once, as a JSON list of {"question", "words", "unclear"}, or - for stdin
+        #[arg(long, conflicts_with_all = ["question", "words", "unclear"])]
+        file: Option<PathBuf>,
     },
     /// Supply the fact that a question waits for
     #[command(after_help = "Example:
@@ -71,16 +84,21 @@ pub enum ClarifyCommand {
         reason: String,
     },
     /// Record that the repository or the PRD already answers a module
-    #[command(after_help = "Example:
-  harness clarify cover order-export users --source src/auth.js")]
+    #[command(after_help = "Examples:
+  harness clarify cover order-export users --source src/auth.js
+  harness clarify cover order-export --file sources.json")]
     Cover {
         /// The feature's name
         feature: String,
         /// Any module but `stack`
-        module: String,
+        #[arg(required_unless_present = "file")]
+        module: Option<String>,
         /// Where the answer is
-        #[arg(long, allow_hyphen_values = true)]
-        source: String,
+        #[arg(long, allow_hyphen_values = true, required_unless_present = "file")]
+        source: Option<String>,
+        /// Several at once, as a JSON list of {"module", "source"}, or - for stdin
+        #[arg(long, conflicts_with_all = ["module", "source"])]
+        file: Option<PathBuf>,
     },
     /// Bind the user's confirmation to the text of clarification/summary.md
     #[command(after_help = "Example:
@@ -100,14 +118,21 @@ impl ClarifyCommand {
         let (feature, request) = match self {
             Self::Show { feature } => return Output::from_reply(clarify::show(session, &feature)),
             Self::Ask { feature, file } => (feature, Ask(read_file(file)?)),
-            Self::Answer { of, words, unclear } => {
-                (of.feature, Answer { question: of.question, words, unclear })
+            Self::Answer { feature, file: Some(file), .. } => (feature, Answers(read_file(file)?)),
+            Self::Answer { feature, question, words, unclear, .. } => {
+                let (question, words) =
+                    (Name(question.unwrap_or_default()), words.unwrap_or_default());
+                (feature, Answer(AnswerInput { question, words, unclear }))
             }
             Self::Resolve { of, fact } => (of.feature, Resolve { question: of.question, fact }),
             Self::Withdraw { of, reason } => {
                 (of.feature, Withdraw { question: of.question, reason })
             }
-            Self::Cover { feature, module, source } => (feature, Cover { module, source }),
+            Self::Cover { feature, file: Some(file), .. } => (feature, Covers(read_file(file)?)),
+            Self::Cover { feature, module, source, .. } => {
+                let (module, source) = (module.unwrap_or_default(), source.unwrap_or_default());
+                (feature, Cover(SourceInput { module, source }))
+            }
             Self::Confirm { feature, words } => (feature, Confirm { words }),
         };
         Output::from_reply(clarify::change(session, &feature, request))

@@ -1,6 +1,7 @@
 //! The commands of the feature workflow, and `task-done`, with the use case that each one calls.
 
 mod clarify;
+mod judge;
 mod shared;
 mod subcommands;
 
@@ -10,18 +11,18 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use self::{
     clarify::ClarifyCommand,
+    judge::JudgeArgs,
     shared::{DoneArgs, read_file},
     subcommands::{EvalCommand, OverviewCommand},
 };
 use crate::{
     app::{
-        feature::{evaluate, lifecycle, next, report, task_done},
+        feature::{lifecycle, next, report, task_done},
         session::Session,
     },
     cli::output::Output,
     feature::{
         Role,
-        evaluation::{JudgeRequest, Score},
         lifecycle::{NewRequest, ReplanRequest},
     },
     model::Result,
@@ -65,6 +66,12 @@ pub enum FeatureCommand {
     /// Ask the user about a feature, and record what they say
     #[command(subcommand)]
     Clarify(ClarifyCommand),
+    /// Write a skeleton of each file that a feature's contract lacks
+    #[command(after_help = "Example:\n  harness draft order-export")]
+    Draft {
+        /// The feature's name
+        feature: String,
+    },
     /// Check a feature's contract, and lock it
     #[command(after_help = "Example:\n  harness clarify-done order-export")]
     ClarifyDone {
@@ -83,24 +90,11 @@ pub enum FeatureCommand {
     /// Open or close a round of a feature's evaluation
     #[command(subcommand)]
     Eval(EvalCommand),
-    /// Score a rubric item on the evidence of the open round
-    #[command(after_help = "Example:
-  harness judge order-export R2 --score 1 --cite orders --note 'The button is above the table'")]
-    Judge {
-        /// The feature's name
-        feature: String,
-        /// The id of a rubric item
-        item: String,
-        /// 0, 0.5 or 1
-        #[arg(long, allow_negative_numbers = true)]
-        score: Score,
-        /// A check's name, or a receipt of this round. At least one
-        #[arg(long, value_name = "CHECK-OR-RECEIPT", num_args = 1..)]
-        cite: Vec<String>,
-        /// What the evidence shows
-        #[arg(long, allow_hyphen_values = true)]
-        note: String,
-    },
+    /// Score rubric items on the evidence of the open round
+    #[command(after_help = "Examples:
+  harness judge order-export R2 --score 1 --cite orders --note 'The button is above the table'
+  harness judge order-export --file judgements.json")]
+    Judge(JudgeArgs),
     /// Sign that a failed evaluation's faults are fixed, on the same terms as task-done
     #[command(after_help = "Example:\n  harness remediate-done order-export")]
     RemediateDone {
@@ -167,6 +161,7 @@ impl FeatureCommand {
             }
             Self::Next { feature } => Output::from_reply(next::next(session, &feature)),
             Self::Clarify(command) => command.run(session),
+            Self::Draft { feature } => Output::from_reply(lifecycle::draft(session, &feature)),
             Self::ClarifyDone { feature } => {
                 Output::from_reply(lifecycle::clarify_done(session, &feature))
             }
@@ -174,10 +169,7 @@ impl FeatureCommand {
                 Output::from_reply(next::packet(session, &feature, role))
             }
             Self::Eval(command) => command.run(session),
-            Self::Judge { feature, item, score, cite, note } => {
-                let request = JudgeRequest { item, score, cite, note };
-                Output::from_reply(evaluate::judge(session, &feature, request))
-            }
+            Self::Judge(args) => args.run(session),
             Self::RemediateDone { feature, args } => {
                 task_done::remediate_done(session, &feature, &args.terms()).map(Output::refusable)
             }

@@ -12,7 +12,7 @@ use crate::{
     },
     model::{
         Assessment, BlobId, CONFIG_FILE, CheckReport, CommitId, ContentHash, Digest, KeySource,
-        Status, TreeDigest,
+        Review, Status, TreeDigest,
     },
     rules::verdict,
 };
@@ -28,6 +28,11 @@ pub struct Manifest {
     pub checks: Vec<PackedCheck>,
     pub findings: Vec<StoredFinding>,
     pub waivers: Vec<StoredWaiver>,
+    #[serde(default)]
+    pub review: Option<Review>,
+    /// The receipts of the review's experiments.
+    #[serde(default)]
+    pub experiments: Vec<Link>,
     pub key_source: KeySource,
     /// The BLAKE3 of every other file in the bundle.
     pub files: BTreeMap<String, Digest>,
@@ -49,14 +54,24 @@ pub struct Origin {
     pub committed: TreeDigest,
 }
 
-/// One check's evidence.
+/// A check, and the files that its evidence is about.
 #[derive(Serialize, Deserialize)]
-pub struct PackedCheck {
+pub struct CheckSubject {
     pub name: String,
     /// The content hash of the check's own files.
     pub content: ContentHash,
-    /// The digest of the same files as committed.
+    /// The digest of its files as committed, with all of the config and every baseline.
     pub committed: TreeDigest,
+    /// The same with only its own part of those two.
+    #[serde(default)]
+    pub own: Option<TreeDigest>,
+}
+
+/// One check's evidence.
+#[derive(Serialize, Deserialize)]
+pub struct PackedCheck {
+    #[serde(flatten)]
+    pub subject: CheckSubject,
     /// Every run and excuse on that content, oldest first.
     pub receipts: Vec<Link>,
     /// A later run was killed, and has no receipt yet.

@@ -5,11 +5,15 @@
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
+use itertools::Itertools;
+
 use super::open::{CheckEvidence, RunOrExcuse};
 use crate::{
+    evidence::verified_run::VerifiedRun,
     model::{KeyId, RunReport, Status, Streak},
     rules::{
-        streak::{self, FlakePenalty, RunTally},
+        pass_rule::PassRule,
+        streak::{FlakePenalty, RunTally},
         verdict,
     },
 };
@@ -22,13 +26,13 @@ pub struct MergedCheck {
     pub keys: BTreeSet<KeyId>,
 }
 
-pub fn merge(mut lines: Vec<&CheckEvidence>, stable_passes: u32) -> MergedCheck {
+pub fn merge(mut lines: Vec<&CheckEvidence>, rule: &PassRule) -> MergedCheck {
     // An earlier export of a ledger, or the same one again, says nothing new.
     lines.sort_by_key(|line| Reverse((line.links.len(), line.interrupted, line.penalty)));
     let mut distinct: Vec<(&CheckEvidence, RunTally)> = Vec::new();
     for line in lines {
         if !distinct.iter().any(|(longer, _)| longer.links.starts_with(&line.links)) {
-            distinct.push((line, tally(line, stable_passes)));
+            distinct.push((line, tally(line)));
         }
     }
     // A run that could not happen in one job takes nothing from a pass in another.
@@ -59,28 +63,42 @@ pub fn merge(mut lines: Vec<&CheckEvidence>, stable_passes: u32) -> MergedCheck 
     let failures = failures.len() as u32;
     let penalty = distinct.iter().map(|(line, _)| line.penalty).fold(failures, u32::max);
     let passes = if has_failed { 0 } else { passes.len() as u32 };
-    let (required, carries_penalty) =
-        (streak::required(stable_passes, penalty), penalty > failures);
+    let (required, carries_penalty) = (rule.required(penalty), penalty > failures);
+    let is_flaky =
+        carries_penalty || failures > 0 && runs.iter().any(|it| it.status == Status::Pass);
+    let own = distinct.iter().map(|(_, tally)| tally.streak(rule, &FlakePenalty::default()));
+    let raised_by = own.flat_map(|streak| streak.raised_by).unique().collect();
     let excused = distinct.into_iter().find_map(|(_, tally)| tally.excused);
     MergedCheck {
         runs,
-        streak: Streak { passes, required, failures, carries_penalty, excused },
+        streak: Streak {
+            passes,
+            required,
+            failures,
+            carries_penalty,
+            excused,
+            is_flaky,
+            raised_by,
+            quarantine_ended: None,
+        },
         keys,
     }
 }
 
-fn tally(line: &CheckEvidence, stable_passes: u32) -> RunTally {
+/// A bundle is a record, so each run is judged by the quarantines of its own day.
+fn tally(line: &CheckEvidence) -> RunTally {
     let (mut tally, mut carried) = (RunTally::default(), FlakePenalty::default());
     for event in &line.events {
         match event {
             RunOrExcuse::Run(verified) => {
-                tally.record(verified.run.status, stable_passes, &mut carried)
+                let VerifiedRun { run, details, .. } = &**verified;
+                tally.record(run.status, &details.names, &run.pass_rule(), &mut carried)
             }
             RunOrExcuse::Excuse(reason) => tally.excuse(reason, &mut carried),
         }
     }
     if line.interrupted {
-        tally.record(Status::Interrupted, stable_passes, &mut carried);
+        tally.interrupt();
     }
     tally
 }

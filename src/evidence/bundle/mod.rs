@@ -9,16 +9,18 @@ mod merge;
 mod open;
 mod pack;
 
-pub use manifest::Origin;
+pub use manifest::{CheckSubject, Origin};
 pub use merge::merge;
-pub use open::{Bundle, open};
+pub use open::{Bundle, has_manifest, open};
 pub use pack::{Packing, pack};
 
 /// Reads any bytes as a bundle, trusting whoever signed it, and judges what it holds.
 #[cfg(any(test, fuzzing))]
 pub fn fuzz_bundle(bytes: &[u8]) {
     if let Ok(bundle) = open(bytes, &|_| true) {
-        bundle.lines.iter().for_each(|line| drop(merge(vec![line, line], 2)));
+        for line in &bundle.lines {
+            line.runs().take(1).for_each(|one| drop(merge(vec![line, line], &one.run.pass_rule())));
+        }
     }
 }
 

@@ -29,6 +29,7 @@ pub struct Bundle {
 pub struct CheckEvidence {
     pub check: String,
     pub committed: TreeDigest,
+    pub own: Option<TreeDigest>,
     pub(super) links: Vec<Link>,
     pub(super) events: Vec<RunOrExcuse>,
     pub(super) interrupted: bool,
@@ -56,6 +57,11 @@ pub fn open(source: impl Read, trusts: Trusts) -> Result<Bundle, String> {
         return Err(format!("holds {extra}, which was added after it was signed"));
     }
     manifest.files.iter().try_for_each(|(name, hash)| contents.require(name, hash))?;
+    for link in &manifest.experiments {
+        contents.require(&link.path(), &link.hash)?;
+        let receipt: Receipt = contents.signed(&link.path())?;
+        receipt.any_run().map(|run| contents.load(link, run.clone())).transpose()?;
+    }
     let lines: Vec<CheckEvidence> =
         manifest.checks.iter().map(|packed| contents.line(packed)).collect::<Result<_, _>>()?;
     let latest = lines.iter().filter_map(|line| line.runs().last());
@@ -107,7 +113,7 @@ impl BundleFiles<'_> {
         let event = |link: &Link| {
             self.require(&link.path(), &link.hash)?;
             let receipt: Receipt = self.signed(&link.path())?;
-            let is_about = receipt.is_about(&packed.name, &packed.content);
+            let is_about = receipt.is_about(&packed.subject.name, &packed.subject.content);
             match receipt.entry {
                 _ if !is_about => None,
                 ReceiptEntry::Run(run) => Some(RunOrExcuse::Run(Box::new(self.load(link, *run)?))),
@@ -119,8 +125,9 @@ impl BundleFiles<'_> {
             })
         };
         Ok(CheckEvidence {
-            check: packed.name.clone(),
-            committed: packed.committed.clone(),
+            check: packed.subject.name.clone(),
+            committed: packed.subject.committed.clone(),
+            own: packed.subject.own.clone(),
             links: packed.receipts.clone(),
             events: packed.receipts.iter().map(event).collect::<Result<_, _>>()?,
             interrupted: packed.interrupted,
@@ -140,4 +147,9 @@ impl BundleFiles<'_> {
         });
         Ok(VerifiedRun { link: link.clone(), run, details: details.unwrap_or_default(), artifacts })
     }
+}
+
+/// Whether it has the form of a bundle, whoever signed it.
+pub fn has_manifest(source: impl Read) -> bool {
+    archive::read(source).is_ok_and(|files| files.contains_key(MANIFEST))
 }

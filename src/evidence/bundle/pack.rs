@@ -4,14 +4,14 @@ use std::{collections::BTreeMap, io::Write, path::Path};
 
 use super::{
     archive::ArchiveWriter,
-    manifest::{MANIFEST, Manifest, Origin, PackedCheck, TEST_RESULT, TestResult},
+    manifest::{CheckSubject, MANIFEST, Manifest, Origin, PackedCheck, TEST_RESULT, TestResult},
 };
 use crate::{
     evidence::{
         artifacts::ArtifactCheck, clock::timestamp, damage::read_named, envelope, key::Signer,
         ledger::Ledger, receipt::StoredReceipt, stored::StoredFinding,
     },
-    model::{Assessment, BlobId, ContentHash, Digest, Error, Result, TreeDigest},
+    model::{Assessment, BlobId, Digest, Error, Result, Review},
 };
 
 /// Older runs of a check are packed without their logs and pictures.
@@ -22,9 +22,9 @@ pub struct Packing<'a> {
     pub origin: Origin,
     pub assessment: &'a Assessment,
     pub findings: Vec<StoredFinding>,
+    pub review: Review,
     pub config_blob: &'a BlobId,
-    /// Each check's name, the content hash of its files, and their digest as committed.
-    pub checks: Vec<(&'a str, ContentHash, TreeDigest)>,
+    pub checks: Vec<CheckSubject>,
 }
 
 struct Packer<W: Write> {
@@ -39,32 +39,41 @@ pub fn pack(
     packing: Packing,
     out: impl Write,
 ) -> Result<usize> {
-    let Packing { origin, assessment, findings, config_blob, checks } = packing;
+    let Packing { origin, assessment, findings, review, config_blob, checks } = packing;
     let mut packer = Packer { writer: ArchiveWriter::new(out), files: BTreeMap::new() };
     let mut packed = Vec::new();
-    for (name, content, committed) in checks {
-        let state = ledger.check_state(name, &content)?;
+    for subject in checks {
+        let state = ledger.check_state(&subject.name, &subject.content)?;
         let (penalty, interrupted) = (state.penalty(), state.abandoned.is_some());
-        let (name, receipts) = (name.to_owned(), Vec::new());
-        packed.push(PackedCheck { name, content, committed, receipts, interrupted, penalty });
+        packed.push(PackedCheck { subject, receipts: Vec::new(), interrupted, penalty });
     }
+    let mut experiments = Vec::new();
     for stored in ledger.newest_first() {
         let stored = stored?;
-        let is_about =
-            |check: &&mut PackedCheck| stored.receipt.is_about(&check.name, &check.content);
+        if review.experiments.iter().any(|it| it.receipt.id == stored.link.id()) {
+            experiments.push(stored.link.clone());
+            packer.add_receipt(ledger, stored, true)?;
+            continue;
+        }
+        let is_about = |check: &&mut PackedCheck| {
+            stored.receipt.is_about(&check.subject.name, &check.subject.content)
+        };
         if let Some(check) = packed.iter_mut().find(is_about) {
             check.receipts.insert(0, stored.link.clone());
             packer.add_receipt(ledger, stored, check.receipts.len() <= RUNS_WITH_ARTIFACTS)?;
         }
     }
     packed.retain(|check| check.interrupted || !check.receipts.is_empty());
-    let receipts = packed.iter().map(|check| check.receipts.len()).sum();
+    let receipts =
+        packed.iter().map(|check| check.receipts.len()).sum::<usize>() + experiments.len();
     let mut manifest = Manifest {
         origin,
         content: assessment.content.clone(),
         checks: packed,
         findings,
         waivers: assessment.waivers.iter().cloned().map(Into::into).collect(),
+        review: Some(review),
+        experiments,
         key_source: signer.source,
         files: BTreeMap::new(),
         created: timestamp(),

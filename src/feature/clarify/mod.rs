@@ -9,5 +9,5 @@ mod show;
 pub use ask::QuestionInput;
 pub use ask::{QuestionName, ask};
 pub use confirm::{confirm, confirmation_gaps};
-pub use settle::{answer, cover, resolve, withdraw};
+pub use settle::{AnswerInput, SourceInput, answer, cover, resolve, withdraw};
 pub use show::{ShownQuestions, show};

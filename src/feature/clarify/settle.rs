@@ -1,71 +1,123 @@
 //! The four ways to settle something: an answer, a fact, a withdrawal and a source. Each returns
-//! the id of the question, or the name of the module.
+//! the ids of the questions, or the names of the modules.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use crate::{
     feature::{
-        clarification::{MODULES, position_of},
+        clarification::{MODULES, Question, position_of},
         event::FeatureEvent,
-        refusal::require_text,
+        json::Name,
+        refusal::{all_or_none, require_text},
         state::Phase,
         store::Feature,
     },
     model::{ErrorCode, Result, text},
 };
 
-pub fn answer(feature: &mut Feature, name: &str, words: String, unclear: bool) -> Result<String> {
-    require_text("--words", &words)?;
-    settle(feature, name, |question| FeatureEvent::Answered { question, words, unclear })
+/// What the user said to one question.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "an answer, as an object")]
+#[schemars(rename = "Answer")]
+pub struct AnswerInput {
+    /// The question's number, like Q1, or its key.
+    #[serde(alias = "id")]
+    pub question: Name,
+    /// Exactly what the user said.
+    #[serde(alias = "answer")]
+    pub words: String,
+    /// The question stays open.
+    #[serde(default)]
+    pub unclear: bool,
+}
+
+/// A module that the repository or the PRD already answers.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a module and its source, as an object")]
+#[schemars(rename = "Source")]
+pub struct SourceInput {
+    /// Any module but `stack`.
+    pub module: String,
+    /// Where the answer is.
+    pub source: String,
+}
+
+/// Records all of them, or none.
+pub fn answer(feature: &mut Feature, answers: &[AnswerInput]) -> Result<Vec<String>> {
+    record_all(feature, answers, |feature, AnswerInput { question, words, unclear }| {
+        require_text("--words", words)?;
+        let asked = standing_question(feature, &question.0)?;
+        let (question, words) = (asked.asked.uid.clone(), words.clone());
+        Ok((asked.id(), FeatureEvent::Answered { question, words, unclear: *unclear }))
+    })
 }
 
 pub fn resolve(feature: &mut Feature, name: &str, fact: &str) -> Result<String> {
     require_text("--fact", fact)?;
-    let fact = feature.masked(fact);
-    settle(feature, name, |question| FeatureEvent::Resolved { question, fact })
+    let asked = standing_question(feature, name)?;
+    let (id, question, fact) = (asked.id(), asked.asked.uid.clone(), feature.masked(fact));
+    feature.record(FeatureEvent::Resolved { question, fact }).map(|()| id)
 }
 
 pub fn withdraw(feature: &mut Feature, name: &str, reason: &str) -> Result<String> {
     require_text("--reason", reason)?;
-    let reason = feature.masked(reason);
-    settle(feature, name, |question| FeatureEvent::Withdrawn { question, reason })
-}
-
-pub fn cover(feature: &mut Feature, module: &str, source: &str) -> Result<&'static str> {
-    require_text("--source", source)?;
-    let hint = format!("give one of: {}", MODULES.join(", "));
-    let module = module_named(module).map_err(|cause| ErrorCode::Usage.error(cause, hint))?;
-    require_clarifying(feature)?;
-    if module == "stack" {
-        let message = "the module `stack` can't be covered: only the user chooses the stack";
-        let hint = format!("ask them with: {}", feature.command("clarify ask", "--file FILE"));
-        return Err(ErrorCode::MustAsk.error(message, hint));
+    let asked = question_named(feature, name)?;
+    let (id, question, reason) = (asked.id(), asked.asked.uid.clone(), feature.masked(reason));
+    if asked.withdrawn.is_none() {
+        feature.record(FeatureEvent::Withdrawn { question, reason })?;
     }
-    let source = feature.masked(source);
-    feature.record(FeatureEvent::Covered { module: module.to_owned(), source }).map(|()| module)
+    Ok(id)
 }
 
-fn settle(
+/// Records all of them, or none.
+pub fn cover(feature: &mut Feature, sources: &[SourceInput]) -> Result<Vec<&'static str>> {
+    record_all(feature, sources, |feature, SourceInput { module, source }| {
+        require_text("--source", source)?;
+        let hint = format!("give one of: {}", MODULES.join(", "));
+        let module = module_named(module).map_err(|cause| ErrorCode::Usage.error(cause, hint))?;
+        require_clarifying(feature)?;
+        if module == "stack" {
+            let message = "the module `stack` can't be covered: only the user chooses the stack";
+            let hint = format!("ask them with: {}", feature.command("clarify ask", "--file FILE"));
+            return Err(ErrorCode::MustAsk.error(message, hint));
+        }
+        Ok((
+            module,
+            FeatureEvent::Covered { module: module.to_owned(), source: feature.masked(source) },
+        ))
+    })
+}
+
+fn record_all<Input, Settled>(
     feature: &mut Feature,
-    name: &str,
-    event: impl FnOnce(String) -> FeatureEvent,
-) -> Result<String> {
+    inputs: &[Input],
+    check: impl Fn(&Feature, &Input) -> Result<(Settled, FeatureEvent)>,
+) -> Result<Vec<Settled>> {
+    let checked = all_or_none(inputs.iter().map(|input| check(feature, input)))?;
+    let (settled, events) = checked.into_iter().unzip();
+    feature.record(FeatureEvent::together(events)).map(|()| settled)
+}
+
+fn question_named<'f>(feature: &'f Feature, name: &str) -> Result<&'f Question> {
     require_clarifying(feature)?;
     let questions = &feature.state.clarification.questions;
     let asked: Vec<_> = questions.iter().map(|question| &question.asked).collect();
-    let Some(question) = position_of(name, &asked).map(|index| &questions[index]) else {
+    position_of(name, &asked).map(|index| &questions[index]).ok_or_else(|| {
         let message = format!("there is no question \"{}\"", text::shorten(name, 80));
         let hint = match questions.last() {
             Some(last) => format!("give a key, or a number from Q1 to {}", last.id()),
             None => "add questions with `harness clarify ask` first".to_owned(),
         };
-        return Err(ErrorCode::NoQuestion.error(message, hint));
-    };
-    let (id, event) = (question.id(), event(question.asked.uid.clone()));
-    let Some(reason) = &question.withdrawn else { return feature.record(event).map(|()| id) };
-    if matches!(event, FeatureEvent::Withdrawn { .. }) {
-        return Ok(id);
-    }
+        ErrorCode::NoQuestion.error(message, hint)
+    })
+}
+
+fn standing_question<'f>(feature: &'f Feature, name: &str) -> Result<&'f Question> {
+    let question = question_named(feature, name)?;
+    let Some(reason) = &question.withdrawn else { return Ok(question) };
     let hint = format!("ask it anew with: {}", feature.command("clarify ask", "--file FILE"));
-    Err(ErrorCode::Withdrawn.error(format!("{id} was withdrawn: {reason}"), hint))
+    Err(ErrorCode::Withdrawn.error(format!("{} was withdrawn: {reason}", question.id()), hint))
 }
 
 pub fn require_clarifying(feature: &Feature) -> Result<()> {

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
+    config::Viewport,
     feature::{
         event::Level,
         json::{self, Name, NameList},
@@ -85,6 +86,9 @@ pub struct RubricItem {
     pub judge: Option<String>,
     /// The kind of check that a judgement must cite.
     pub evidence: Option<EvidenceKind>,
+    /// A judgement must cite a picture of this size: `desktop`, `tablet`, `mobile` or like `375x667`.
+    #[schemars(with = "Option<String>")]
+    pub viewport: Option<RubricViewport>,
     /// For the evaluator to read.
     #[serde(rename = "description", alias = "title")]
     _description: Option<String>,
@@ -93,6 +97,18 @@ pub struct RubricItem {
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[schemars(rename = "Evidence", extend("enum" = ["page", "request", "gate"]))]
 pub struct EvidenceKind(#[schemars(with = "String")] pub CheckKind);
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+pub struct RubricViewport(pub Viewport);
+
+impl TryFrom<String> for RubricViewport {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        Viewport::from_text(&text).map(Self)
+    }
+}
 
 impl Tasks {
     pub fn parse(source: &str) -> Result<Self, String> {

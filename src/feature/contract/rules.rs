@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::{
+    draft::PLACEHOLDER,
     formats::{EvidenceKind, Rubric, RubricItem, Tasks},
     imported::imported_fault,
     prd,
@@ -16,7 +17,7 @@ use crate::{
         store::Feature,
         summary, words,
     },
-    model::text,
+    model::{CheckKind, text},
 };
 
 #[derive(Default)]
@@ -76,8 +77,11 @@ impl ContractReview {
     fn required(&mut self, feature: &Feature, file: &str) -> Option<String> {
         let shown = feature.dir().shown(file);
         self.faults.push(match feature.dir().read(file) {
-            Ok(Some(text)) if !text.trim().is_empty() => return Some(text),
-            Ok(Some(_)) => format!("{shown} is empty"),
+            Ok(Some(text)) if text.trim().is_empty() => format!("{shown} is empty"),
+            Ok(Some(text)) => match text.lines().position(|line| line.contains(PLACEHOLDER)) {
+                Some(index) => format!("{shown}, line {}: replace the {PLACEHOLDER}", index + 1),
+                None => return Some(text),
+            },
             Ok(None) => format!("{shown} is missing"),
             Err(cause) => cause,
         });
@@ -145,13 +149,22 @@ impl ContractReview {
         let judged = item.judge.as_ref().is_some_and(|judge| !judge.trim().is_empty());
         if judged == item.check.is_some() {
             self.faults.push(format!("{RUBRIC}: {id} must have either `check` or `judge`"));
-        } else if judged && item.evidence.is_none() {
+        } else if judged && item.evidence.is_none() && item.viewport.is_none() {
             self.faults.push(format!("{RUBRIC}: {id} lacks `evidence`: page, request or gate"));
         }
+        let is_about_page = judged && item.evidence.is_none_or(|it| it.0 == CheckKind::Page);
+        if item.viewport.is_some() && !is_about_page {
+            let rule = "only an item that is judged on a page takes one";
+            self.faults.push(format!("{RUBRIC}: {id} has a `viewport`, and {rule}"));
+        }
+        // A probe can give the evidence, but a page or a request still takes a server.
         if let Some(EvidenceKind(kind)) = item.evidence
-            && config.checks().all(|check| check.kind() != kind)
+            && kind != CheckKind::Gate
+            && config.servers.is_empty()
         {
-            let lack = format!("harness.toml has no [[{kind}]] yet: have a task add one");
+            let lack = format!(
+                "harness.toml has no [[server]] and no [[{kind}]] yet: have a task add them"
+            );
             self.warnings.push(format!("{id} takes a {kind} as evidence, and {lack}"));
         }
         let Some(name) = item.check.as_ref().filter(|name| config.check(name).is_none()) else {

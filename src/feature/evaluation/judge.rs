@@ -1,6 +1,8 @@
 //! A judgement, bound to the receipts of its round.
 
 use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, de};
 
 use super::{
     evidence::{RoundEvidence, receipts},
@@ -9,9 +11,10 @@ use super::{
 };
 use crate::{
     feature::{
-        contract::{EvidenceKind, RubricItem},
+        contract::{EvidenceKind, RubricItem, RubricViewport},
         event::{CitedRun, FeatureEvent, Judgement},
-        refusal::{refuse_if_any, require_text},
+        json::{Name, NameList},
+        refusal::{all_or_none, refuse_if_any, require_text},
         store::Feature,
     },
     model::{ErrorCode, Result, Status, text},
@@ -30,39 +33,77 @@ impl std::str::FromStr for Score {
     }
 }
 
+impl<'de> Deserialize<'de> for Score {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Name::deserialize(deserializer)?.0.parse().map_err(de::Error::custom)
+    }
+}
+
+/// The score of one rubric item.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a judgement, as an object")]
+#[schemars(rename = "Judgement")]
 pub struct JudgeRequest {
-    pub item: String,
+    /// The id of a rubric item.
+    #[serde(alias = "id")]
+    pub item: Name,
+    #[schemars(with = "f64", extend("enum" = [0, 0.5, 1]))]
     pub score: Score,
-    pub cite: Vec<String>,
+    /// Checks by name, or receipts of this round by id.
+    #[serde(default, alias = "cites")]
+    pub cite: NameList,
+    /// What the evidence shows.
     pub note: String,
 }
 
-pub fn record_judgement(feature: &mut Feature, request: JudgeRequest) -> Result<Judgement> {
-    let JudgeRequest { item, score: Score(score), cite, note } = request;
-    require_text("--note", &note)?;
+/// Records all of them, or none.
+pub fn record_judgements(
+    feature: &mut Feature,
+    requests: Vec<JudgeRequest>,
+) -> Result<Vec<Judgement>> {
+    requests.iter().try_for_each(|request| require_text("--note", &request.note))?;
     let (contract, round, evidence) = require_round(feature)?;
-    let named = |known: &&RubricItem| known.id.0.to_lowercase() == item.trim().to_lowercase();
-    let item = contract.items.iter().find(named).ok_or_else(|| {
-        let ids: Vec<&str> = contract.items.iter().map(|item| &*item.id.0).collect();
-        let message = format!("the rubric has no item \"{}\"", text::shorten(&item, 80));
+    let judge = |JudgeRequest { item, score: Score(score), cite, note }| {
+        let item = item_named(&contract.items, &item.0)?;
+        let runs = supporting_runs(item, score, &cite.0, &evidence)?;
+        let (round, item, note) = (round.id.clone(), item.id.0.clone(), feature.masked(&note));
+        Ok(Judgement { round, item, score, note, cites: receipts(&runs), evidence: runs })
+    };
+    let judgements = all_or_none(requests.into_iter().map(judge))?;
+    let events = judgements.iter().cloned().map(FeatureEvent::Judged).collect();
+    feature.record(FeatureEvent::together(events)).map(|()| judgements)
+}
+
+fn item_named<'a>(items: &'a [RubricItem], name: &str) -> Result<&'a RubricItem> {
+    let is_named = |item: &&RubricItem| item.id.0.to_lowercase() == name.trim().to_lowercase();
+    items.iter().find(is_named).ok_or_else(|| {
+        let ids: Vec<&str> = items.iter().map(|item| &*item.id.0).collect();
+        let message = format!("the rubric has no item \"{}\"", text::shorten(name, 80));
         ErrorCode::NoItem.error(message, format!("give one of: {}", text::join_truncated(&ids, 50)))
-    })?;
+    })
+}
+
+fn supporting_runs(
+    item: &RubricItem,
+    score: f64,
+    cites: &[String],
+    evidence: &RoundEvidence,
+) -> Result<Vec<CitedRun>> {
     let (mut runs, mut faults) = (Vec::<CitedRun>::new(), Vec::new());
-    for cite in cite.iter().flat_map(|cite| split_citation(cite, &evidence)) {
+    for cite in cites.iter().flat_map(|cite| split_citation(cite, evidence)) {
         match evidence.find(cite) {
             Some(run) if runs.iter().any(|other| other.receipt == run.receipt) => {}
             Some(run) => runs.push(run.clone()),
             None => faults.push(format!("\"{cite}\" is no check or receipt of this round")),
         }
     }
-    faults.extend(citation_faults(item, score, &runs, &evidence));
-    let (item, citable) = (item.id.0.clone(), evidence.deciding_runs().map(in_short).join("; "));
-    let what = format!("the evidence does not support a {score} for {item}");
-    let hint = format!("give --cite the name of one of these: {citable}");
-    refuse_if_any(ErrorCode::BadCitation, &what, &faults, &hint)?;
-    let (note, cites) = (feature.masked(&note), receipts(&runs));
-    let judgement = Judgement { round: round.id, item, score, note, evidence: runs, cites };
-    feature.record(FeatureEvent::Judged(judgement.clone())).map(|()| judgement)
+    faults.extend(citation_faults(item, score, &runs, evidence));
+    let citable = evidence.deciding_runs().chain(evidence.probes()).map(in_short).join("; ");
+    let what = format!("the evidence does not support a {score} for {}", item.id.0);
+    let hint = format!(
+        "give --cite the receipt of a new `harness probe`, or the name of one of these: {citable}"
+    );
+    refuse_if_any(ErrorCode::BadCitation, &what, &faults, &hint).map(|()| runs)
 }
 
 /// `a,b` names two, unless a check has that name.
@@ -82,10 +123,17 @@ fn citation_faults(
     } else if runs.is_empty() {
         faults.push("every judgement, passing or failing, cites a run".to_owned());
     }
-    let uncited = item.check.iter().filter(|name| runs.iter().all(|run| run.check != **name));
+    if let Some(RubricViewport(viewport)) = &item.viewport
+        && !runs.iter().any(|run| evidence.is_page_at(run, viewport))
+    {
+        let (size, name) = (viewport.size(), &viewport.name);
+        let make = format!("harness probe page PATH --viewport {name}");
+        faults.push(format!("it takes a picture of {size} pixels, and none is cited: {make}"));
+    }
+    let uncited = item.check.iter().filter(|name| !runs.iter().any(|run| run.is_of(name)));
     faults.extend(uncited.map(|name| format!("the check \"{name}\" decides it, and is not cited")));
     for run in runs {
-        let failed = evidence.deciding_run(&run.check).filter(|other| other.status.is_failure());
+        let failed = evidence.failure_like(run);
         if !run.status.is_failure() && run.status != Status::Pass {
             faults.push(format!("{} shows nothing either way", in_short(run)));
         } else if score > 0.0 {

@@ -8,7 +8,7 @@ mod round;
 mod start;
 
 pub use finish::finish;
-pub use judge::{JudgeRequest, Score, record_judgement};
+pub use judge::{JudgeRequest, Score, record_judgements};
 pub use report::{as_list, failure_causes, in_short, report_path};
 pub use round::{live_round, standing_judges, unjudged_items};
 pub use start::{open, prepare};

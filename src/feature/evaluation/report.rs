@@ -31,12 +31,17 @@ pub fn report_path(feature: &Feature, evaluation: &Evaluation) -> String {
 }
 
 pub fn full_report(evaluation: &Evaluation) -> String {
-    format!("# {}{}", heading(evaluation), evaluation.items.iter().map(entry).collect::<String>())
+    let entries = evaluation.items.iter().map(|item| entry(item, "../../../.."));
+    format!("# {}{}", heading(evaluation), entries.collect::<String>())
 }
 
 pub fn failure_entry(evaluation: &Evaluation) -> String {
     let short = evaluation.items.iter().filter(|item| item.score < 1.0);
-    format!("\n## {}{}", heading(evaluation), short.map(entry).collect::<String>())
+    format!(
+        "\n## {}{}",
+        heading(evaluation),
+        short.map(|item| entry(item, "../../..")).collect::<String>()
+    )
 }
 
 fn heading(evaluation: &Evaluation) -> String {
@@ -50,26 +55,43 @@ fn heading(evaluation: &Evaluation) -> String {
     text
 }
 
-fn entry(item: &ScoredItem) -> String {
+/// `to_root` leads from the folder of the file that the text goes into.
+fn entry(item: &ScoredItem, to_root: &str) -> String {
     let about = [&[item.level.to_string()][..], &item.requirements].concat().join(", ");
     let line = format!("{} ({about}) scored {}: {}", item.id, item.score, item.note);
-    let runs = item.evidence.iter().map(|run| format!("  - {}\n", inline(&in_full(run))));
+    let runs = item
+        .evidence
+        .iter()
+        .map(|run| format!("  - {}\n{}", inline(&in_full(run)), pictures(run, to_root)));
     format!("- {}\n{}", inline(&line), runs.collect::<String>())
 }
 
 /// Gives a line such as `orders (page): fallback, blank`.
 pub fn in_short(run: &CitedRun) -> String {
     let reason = run.reason.as_ref().map(|reason| format!(", {reason}")).unwrap_or_default();
-    format!("{} ({}): {}{reason}", run.check, run.kind, run.status)
+    match &run.probe {
+        Some(done) => format!("probe {} ({done}): {}{reason}", run.receipt, run.status),
+        None => format!("{} ({}): {}{reason}", run.check, run.kind, run.status),
+    }
 }
 
 /// Gives a Markdown item with a line for each file to open.
 pub fn as_list(run: &CitedRun) -> String {
     let files = run.artifacts.iter().map(|file| format!("  - {}: {}\n", file.role, file.path));
-    format!("- {}\n{}", inline(&in_short(run)), files.collect::<String>())
+    let warnings =
+        run.warnings.iter().map(|it| format!("  - warning: {}\n", inline(&it.to_string())));
+    format!("- {}\n{}", inline(&in_short(run)), warnings.chain(files).collect::<String>())
 }
 
 fn in_full(run: &CitedRun) -> String {
     let files = run.artifacts.iter().map(|file| format!("; {} {}", file.role, file.path));
-    format!("{}; receipt {}{}", in_short(run), run.receipt, files.collect::<String>())
+    let warnings = run.warnings.iter().map(|warning| format!("; warning {warning}"));
+    let receipt = run.probe.is_none().then(|| format!("; receipt {}", run.receipt));
+    [in_short(run)].into_iter().chain(receipt).chain(warnings).chain(files).collect()
+}
+
+/// No other report has a probe's pictures, so this one shows them.
+fn pictures(run: &CitedRun, to_root: &str) -> String {
+    let shown = run.artifacts.iter().filter(|it| run.probe.is_some() && it.path.ends_with(".png"));
+    shown.map(|file| format!("\n    ![{}](<{to_root}/{}>)\n\n", file.role, file.path)).collect()
 }

@@ -56,7 +56,7 @@ pub fn require_round(feature: &mut Feature) -> Result<(Contract, EvaluationRound
         return evidence_of(feature, &round).map(|evidence| (contract, round, evidence));
     }
     feature.record(FeatureEvent::Voided { round: round.id })?;
-    let paths = worktree::changed_since(tree, &round.opened.content, &now, &tree.scope(&[])?);
+    let paths = worktree::changed_since(tree, &round.opened.content, &now, &tree.everything());
     let what = if paths.is_empty() { "the content" } else { &text::join_truncated(&paths, 5) };
     let message = format!("the round is void: {what} changed after it was opened");
     Err(ErrorCode::Void.error(message, start_hint(feature)))

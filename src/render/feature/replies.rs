@@ -6,8 +6,8 @@ use super::step::single;
 use crate::{
     app::feature::{
         clarify::{Clarified, ClarifyReply},
-        evaluate::{EvalStartReply, JudgeReply},
-        lifecycle::{ClarifyDoneReply, NewReply, ReplanReply, ResumeReply},
+        evaluate::{EvalStartReply, JudgeReply, JudgementView},
+        lifecycle::{ClarifyDoneReply, DraftReply, NewReply, ReplanReply, ResumeReply},
         next::{NextReply, PacketReply},
         overview::{AdoptReply, LineChangeView, OverviewCheckReply, SyncReply},
     },
@@ -64,6 +64,13 @@ impl Text for ClarifyReply {
             }
             Clarified::Answered { id } => format!("{id} is answered"),
             Clarified::Unclear { id } => format!("{id} stays open"),
+            Clarified::AllAnswered { answered, unclear } => {
+                [listing("answered", answered), listing("left open", unclear)]
+                    .iter()
+                    .flatten()
+                    .join("; ")
+            }
+            Clarified::AllCovered { modules } => format!("covered {}", modules.join(", ")),
             Clarified::Resolved { id } => format!("{id} has its fact"),
             Clarified::Withdrawn { id } => format!("{id} is withdrawn"),
             Clarified::Covered { module } => format!("{module} is covered"),
@@ -126,8 +133,22 @@ impl Text for EvalStartReply {
 
 impl Text for JudgeReply {
     fn text(&self) -> Vec<Line> {
-        let runs = self.runs.iter().map(in_short).join("; ");
-        vec![format!("{} scores {}, on {runs}", self.item, self.score).into()]
+        let line = |JudgementView { item, score, runs, .. }: &JudgementView| {
+            single(format!("{item} scores {score}, on {}", runs.iter().map(in_short).join("; ")))
+        };
+        match self {
+            Self::One(judgement) => vec![line(judgement)],
+            Self::Several { judgements } => judgements.iter().map(line).collect(),
+        }
+    }
+}
+
+impl Text for DraftReply {
+    fn text(&self) -> Vec<Line> {
+        match &self.written[..] {
+            [] => vec!["the contract has all its files, so none was written".into()],
+            paths => paths.iter().map(|path| single(format!("wrote {path}"))).collect(),
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use super::step::single;
 use crate::{
     app::feature::{
         report::{FeatureList, ReportReply, TaskView, WithSignature},
-        views::EvaluationView,
+        views::{CitedRunView, EvaluationView},
     },
     model::text::{abbreviate, plural},
     render::text::{Line, Text},
@@ -14,8 +14,23 @@ impl Text for EvaluationView {
     fn text(&self) -> Vec<Line> {
         let items =
             self.items.iter().map(|i| format!("{} ({}): {}; {}", i.id, i.level, i.score, i.note));
-        items.chain([outcome(self), format!("report: {}", self.report)]).map(single).collect()
+        let end = [outcome(self), format!("report: {}", self.report)];
+        items.chain(cited_probes(self)).chain(end).map(single).collect()
     }
+}
+
+/// Gives a line for each, and one for each of its pictures.
+fn cited_probes(view: &EvaluationView) -> Vec<String> {
+    let mut lines = Vec::new();
+    for item in &view.items {
+        for CitedRunView { probe, receipt, status, artifacts, .. } in &item.evidence {
+            let Some(done) = probe else { continue };
+            lines.push(format!("{} cites probe {receipt} ({done}): {status}", item.id));
+            let pictures = artifacts.iter().filter(|file| file.path.ends_with(".png"));
+            lines.extend(pictures.map(|file| indent(format!("{}: {}", file.role, file.path))));
+        }
+    }
+    lines
 }
 
 fn outcome(view: &EvaluationView) -> String {
@@ -47,7 +62,9 @@ impl Text for ReportReply {
         let waivers =
             self.waivers.iter().map(|w| format!("{}: {} ({})", w.id, w.message, w.reason));
         let evaluations = self.evaluations.iter().flat_map(|signed| {
-            let details = signed.value.causes.iter().chain([&signed.value.report]);
+            let view = &signed.value;
+            let details = [view.causes.clone(), cited_probes(view), vec![view.report.clone()]];
+            let details = details.into_iter().flatten();
             [stamp(&outcome(&signed.value), signed)].into_iter().chain(details.map(indent))
         });
         let mut lines = vec![headline(self)];

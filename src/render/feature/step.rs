@@ -23,11 +23,16 @@ pub fn step_cause(cause: &StepCause) -> String {
             format!("{failed} spent the budget; the user decides whether to go on")
         }
         ContractChanged(changes) => format!("{}; undo that, or replan", changes.join("; ")),
-        SummaryConfirmed { folder } => format!("write the contract in {folder}, then lock it"),
+        SummaryConfirmed { folder } => format!(
+            "write the contract in {folder} (`harness draft` gives skeletons), then lock it"
+        ),
         QuestionsReady(ids) => {
             format!("questions are ready for the user: {}", join_truncated(ids, 20))
         }
-        QuestionsShown => "relay this round, and record each answer in the user's words".into(),
+        QuestionsShown => {
+            "relay this round, and record the answers in the user's words, all at once with --file"
+                .into()
+        }
         FactAwaited { question, fact } => format!("find out what {question} waits for: {fact}"),
         ModulesMissing(all) => {
             format!("ask about these modules, or cover them: {}", all.join(", "))
@@ -51,7 +56,11 @@ pub fn step_cause(cause: &StepCause) -> String {
         }
         NoPassYet => "a judge who did not build the feature opens a round".into(),
         PassedBy(judges) => format!("a judge other than {} opens a round", judges.join(", ")),
-        ItemUnjudged { judge, item } => format!("{judge} judges {item} on this round's evidence"),
+        ItemsUnjudged { judge, items } => {
+            let at_once = if items.len() > 1 { ", all at once with --file" } else { "" };
+            let items = join_truncated(items, 20);
+            format!("{judge} tries the product with `harness probe`, and judges {items}{at_once}")
+        }
         AllJudged => "nothing is left to judge".into(),
     }
 }

@@ -69,6 +69,13 @@ impl Role {
     }
 }
 
+/// Only a gate that is known to do other work, and reports no counts, runs none.
+pub fn may_run_tests(check: &CheckReport) -> bool {
+    let Role { is_gate, topics, .. } = Role::of(check);
+    is_gate
+        && (check.latest.tests.is_some() || topics.is_empty() || topics.contains(&Subject::Tests))
+}
+
 /// Gives the listed phrases of a name or a command, also those inside `test:e2e` or `run_lint.sh`.
 fn phrases(text: &str) -> Vec<(String, &'static [Class])> {
     let spaced = |word: &str| match WORDS.exactly(word).is_some() {

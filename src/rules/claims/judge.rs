@@ -31,6 +31,8 @@ impl<'a> Witness<'a> {
     pub fn new(check: &'a CheckReport, bearing: &Bearing, target: &Target) -> Self {
         let is_about_tests = target.may_count_tests() && !matches!(target, Target::Check(_));
         let shown = match (check.latest.status, check.latest.tests.filter(|_| is_about_tests)) {
+            // A gate passes over its quarantined failures, and "the tests pass" does not.
+            (Status::Pass, Some(tests)) if tests.failed > 0 => Shown::Fails,
             (Status::Pass, _) => Shown::Passes,
             (status, _) if !status.is_failure() => Shown::NoFreshRun,
             (_, Some(tests)) if tests.failed > 0 => Shown::Fails,

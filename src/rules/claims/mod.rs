@@ -28,5 +28,6 @@ mod statements;
 mod tests;
 mod tokens;
 
+pub use bearing::may_run_tests;
 pub use checked::{CheckedClaim, ClaimResult, Evidence, Standing, Subject};
 pub use compare::{admits_failure, check};

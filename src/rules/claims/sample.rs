@@ -25,6 +25,9 @@ pub fn gate(name: &str, run: &str, status: Status, tests: Option<[u64; 3]>) -> C
         streak: Streak { passes, required: 2, ..Streak::default() },
         inputs: Vec::new(),
         allow: Vec::new(),
+        mocks: Vec::new(),
+        quarantined: Vec::new(),
+        quarantine: Vec::new(),
         runs: Vec::new(),
     }
 }

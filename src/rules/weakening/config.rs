@@ -5,7 +5,10 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::key_rules::weakening;
-use crate::model::{Declaration, Finding, KeyOwner, Policy, Settings};
+use crate::{
+    model::{Day, Declaration, Finding, KeyOwner, Policy, Settings},
+    rules::pass_rule::PassRule,
+};
 
 /// These only shape a comparison with a baseline, so they may arrive with it.
 const OF_BASELINE: [&str; 2] = ["mask", "baseline_tolerance"];
@@ -15,9 +18,14 @@ pub fn config_findings(before: &Policy, now: &Policy) -> Vec<Finding> {
         Settings::from_iter([
             ("ignore".into(), policy.ignore.clone().into()),
             ("rewrites".into(), policy.rewrites.clone().into()),
+            ("env_file".into(), policy.env_file.clone().into()),
+            ("proof".into(), u8::from(policy.proof.is_some()).into()),
         ])
     };
     let mut findings = compare(KeyOwner::Top, &top(before), &top(now));
+    if let (Some(old), Some(new)) = (&before.proof, &now.proof) {
+        findings.extend(compare(KeyOwner::Proof, old, new));
+    }
     findings.extend(before.checks.iter().flat_map(|old| of_check(old, now)));
     for old in &before.servers {
         let name = old.get("name").and_then(Value::as_str).unwrap_or_default();
@@ -46,7 +54,17 @@ pub fn added_check_findings(reference: &Policy, later: &[Policy], now: &Policy) 
 fn of_check(old: &Declaration, now: &Policy) -> Vec<Finding> {
     let (kind, check) = (old.kind, old.name.clone());
     match now.check(&check).filter(|new| new.kind == kind) {
-        Some(new) => compare(KeyOwner::Check(kind, check), &with_passes(old), &with_passes(new)),
+        Some(new) => {
+            let mut settings = [old, new].map(with_passes);
+            // The default cap only follows `stable_passes`, which has a finding of its own.
+            if settings.iter().any(|it| it.contains_key("max_passes")) {
+                for (settings, check) in settings.iter_mut().zip([old, new]) {
+                    settings
+                        .insert("max_passes".into(), PassRule::of(check, Day::ZERO).cap().into());
+                }
+            }
+            compare(KeyOwner::Check(kind, check), &settings[0], &settings[1])
+        }
         None => vec![Finding::CheckRemoved { kind, check }],
     }
 }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::masked::respelled;
 use crate::model::{KeyChange, json_subset};
 
 const DEFAULT_VIEWPORT: &str = "1280x800";
@@ -32,21 +33,30 @@ fn rule_of(key: &str) -> Option<KeyRule> {
         "name" | "timeout" | "precondition" | "ready" => KeyRule::Free,
         // These are about no check. A feature's own numbers are locked with its contract.
         "version" | "max_evidence_mib" | "clarify" | "feature" => KeyRule::Free,
+        // An entry is judged by its evidence.
+        "quarantine" => KeyRule::Free,
         "cwd" | "env" | "shell" | "server" | "path" | "static" | "spa" | "url" => KeyRule::Same,
         "method" | "headers" | "body" | "storage_state" | "color_scheme" | "dark_mode" => {
             KeyRule::Same
         }
-        "expect_selector" | "steps" | "junit" | "needs" => KeyRule::KeepsItems(Value::eq),
+        // A variable can turn tests off, and a session can open a page that was meant to be public.
+        "env_file" | "session" => KeyRule::Same,
+        "expect_selector" | "steps" | "needs" => KeyRule::KeepsItems(Value::eq),
+        "junit" | "coverage" => KeyRule::KeepsItems(Value::eq),
+        "setup" | "require" => KeyRule::KeepsItems(Value::eq),
+        "forbid" => KeyRule::KeepsItems(|now, before| now == before || now == "all"),
         "expect_text" => KeyRule::KeepsItems(text_covers),
-        "allow" | "mask" => KeyRule::GainsNoItems(Value::eq),
+        "allow" | "mask" | "mocks" => KeyRule::GainsNoItems(Value::eq),
         "ignore" | "rewrites" => KeyRule::GainsNoItems(glob_covers),
-        "stable_passes" | "baseline" | "full_page" => KeyRule::NotLower(0.0),
+        "stable_passes" | "max_passes" | "baseline" | "full_page" | "proof" => {
+            KeyRule::NotLower(0.0)
+        }
         // Unset refuses a runner that ran nothing, which is more than 0 asks and less than 1.
         "min_tests" => KeyRule::NotLower(0.5),
         "allow_retries" | "baseline_tolerance" => KeyRule::NotHigher,
         "run" => KeyRule::Commands,
         "viewports" => KeyRule::Viewports,
-        "inputs" => KeyRule::Inputs,
+        "inputs" | "tests" => KeyRule::Inputs,
         "expect_status" => KeyRule::Statuses,
         "expect_json" => KeyRule::Json,
         _ => return None,
@@ -59,6 +69,8 @@ pub(super) fn weakening(
     before: Option<&Value>,
     now: Option<&Value>,
 ) -> Option<KeyChange> {
+    let before = before.map(|before| respelled(before, items(now)));
+    let before = before.as_ref();
     let (old, new) = (items(before), items(now));
     // A later version may have stored a key that this one does not know.
     let is_weaker = match rule_of(key).unwrap_or(KeyRule::Same) {
@@ -141,6 +153,7 @@ mod tests {
                 None => all.push(key),
             }
         }
+        all.extend(keys(&schema["$defs"]["Proof"]).keys().cloned());
         assert!(all.contains(&"min_tests".to_owned()), "{all:?}");
         all.retain(|key| rule_of(key).is_none());
         assert_eq!(all, [""; 0], "say in `rule_of` whether a change to these weakens a check");
@@ -155,6 +168,8 @@ mod tests {
             ("expect_selector", unset.clone(), json!(["table"])),
             ("viewports", unset.clone(), json!(["375x667", DEFAULT_VIEWPORT])),
             ("allow", json!(["redirected"]), unset.clone()),
+            ("forbid", json!(["overflow"]), json!(["all"])),
+            ("mocks", json!(["/api/orders"]), unset.clone()),
             ("ignore", json!(["notes/**"]), json!(["notes/old/**"])),
             ("inputs", json!(["src/a/*.rs"]), json!(["src"])),
             ("inputs", json!(["src"]), unset.clone()),

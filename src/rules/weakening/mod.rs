@@ -2,6 +2,7 @@
 
 mod config;
 mod key_rules;
+mod masked;
 mod suite;
 
 pub use config::{added_check_findings, config_findings};

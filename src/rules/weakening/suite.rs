@@ -3,41 +3,33 @@
 use itertools::Itertools;
 
 use crate::{
-    model::{Counts, Finding},
-    rules::history::EarlierSuite,
+    model::{Finding, Since},
+    rules::suite::SuiteDifference,
 };
 
-/// `before.failing` must hold only the tests that the present run does not account for.
+/// `failing_gone` has the tests that were seen failing, and that the present run does not account for.
 pub fn test_findings(
-    name: &str,
-    before: &EarlierSuite,
-    tests: Option<Counts>,
-    skipped: &[String],
+    check: &str,
+    difference: &SuiteDifference,
+    failing_gone: &[String],
+    since: &Since,
 ) -> Vec<Finding> {
-    let (check, mut findings) = (|| name.to_owned(), Vec::new());
-    let now = tests.map(|tests| tests.executed());
-    if now.unwrap_or(0) < before.most_executed {
-        findings.push(Finding::FewerTests { check: check(), before: before.most_executed, now });
+    let SuiteDifference { executed_before: before, executed: now, .. } = *difference;
+    let (check, since, mut findings) = (|| check.to_owned(), || since.clone(), Vec::new());
+    let listed = |lists: &[&[String]]| lists.concat().into_iter().sorted().dedup().collect_vec();
+    if now.unwrap_or(0) < before {
+        let tests = listed(&[&difference.gone, failing_gone, &difference.newly_skipped]);
+        findings.push(Finding::FewerTests { check: check(), before, now, tests, since: since() });
     }
-
-    // Names can be compared only with a run that named all of its skips.
-    let named = || before.skips.iter().filter(|skips| skips.names.len() as u64 >= skips.count);
-    let is_new = |test: &&String| {
-        before.failing.contains_key(*test)
-            || named().any(|it| it.names.binary_search(test).is_err())
-    };
-    let newly = skipped.iter().filter(is_new).cloned().sorted().dedup().collect_vec();
-    let now = tests.map_or(0, |tests| tests.skipped);
-    let fewest = before.skips.iter().map(|skips| skips.count).min().unwrap_or(now);
-    if !newly.is_empty() {
-        findings.push(Finding::NewlySkipped { check: check(), tests: newly });
-    } else if fewest < now {
-        findings.push(Finding::MoreSkipped { check: check(), before: fewest, now });
+    if let tests @ [_, ..] = &difference.newly_skipped[..] {
+        let tests = listed(&[tests]);
+        findings.push(Finding::NewlySkipped { check: check(), tests, since: since() });
+    } else if let Some((before, now)) = difference.more_skipped {
+        findings.push(Finding::MoreSkipped { check: check(), before, now, since: since() });
     }
-
-    let gone = before.failing.keys().filter(|test| !skipped.contains(test)).cloned().collect_vec();
-    if !gone.is_empty() {
-        findings.push(Finding::FailingTestGone { check: check(), tests: gone });
+    if !failing_gone.is_empty() {
+        let tests = listed(&[failing_gone]);
+        findings.push(Finding::FailingTestGone { check: check(), tests, since: since() });
     }
     findings
 }

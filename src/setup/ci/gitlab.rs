@@ -8,9 +8,12 @@ use std::{path::Path, sync::LazyLock};
 use globset::GlobBuilder;
 use regex::Regex;
 use serde_json::{Map, Value};
-use serde_saphyr::DuplicateKeyPolicy;
 
-use crate::{model::text, sys::fs};
+use crate::{
+    model::text,
+    setup::yaml::{items, parse},
+    sys::fs,
+};
 
 const MAX_FILE_BYTES: u64 = 4 * 1024 * 1024;
 /// GitLab's own limit on includes.
@@ -146,18 +149,6 @@ impl Merged {
             parents.find_map(|parent| self.inherited(parent.as_str()?, key, depth + 1))
         })
     }
-}
-
-/// A file may start with a document that declares its inputs.
-fn parse(yaml: &str) -> Option<Map<String, Value>> {
-    let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::LastWins };
-    let mut documents = serde_saphyr::from_multiple_with_options(yaml, options).ok()?;
-    Some(documents.pop().unwrap_or_default())
-}
-
-/// GitLab takes one value wherever it takes a list.
-fn items(value: &Value) -> Vec<&Value> {
-    value.as_array().map_or(vec![value], |list| list.iter().collect())
 }
 
 /// In an include, `*` stays in one folder and `**` does not.

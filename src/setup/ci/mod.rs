@@ -8,7 +8,7 @@ use std::{ops::Range, path::Path};
 
 use self::{gitlab::Pipeline, template::Values};
 use super::edits::{FileEdits, Overwrite, as_appendix};
-use crate::{model::Result, worktree::Git};
+use crate::{model::Result, worktree::Repository};
 
 const BEGIN: &str = "# harness: begin";
 const END: &str = "# harness: end";
@@ -94,8 +94,7 @@ impl Ci {
 
     fn open(self, root: &Path) -> Result<Workflow> {
         // CI systems read their files at the top of the repository only.
-        let prefix = Git { folder: root.into() }.ask(&["rev-parse", "--show-prefix"]);
-        let prefix = prefix.ok().flatten().unwrap_or_default();
+        let prefix = Repository::open(root).map(|it| it.root_prefix()).unwrap_or_default();
         let top = root.ancestors().nth(Path::new(&prefix).components().count()).unwrap_or(root);
         let changes = FileEdits::new(top);
         let text = changes.read(self.file)?.unwrap_or_default();

@@ -72,10 +72,11 @@ impl Values {
 
 /// Gives a step if the stack's folder, or one above it, has a file that names a version.
 fn pinned(top: &Path, root: &Path, toolchain: Toolchain) -> Option<ActionStep> {
-    let Toolchain { uses, files, input, mut with, folder } = toolchain;
+    let Toolchain { uses, files, input, takes_folder, mut with, folder } = toolchain;
     let folder = root.join(folder);
     let mut paths = folder.ancestors().flat_map(|above| files.iter().map(|name| above.join(name)));
     let file = paths.find(|path| top.join(path).is_file())?;
-    with.insert(input, file.to_string_lossy().into_owned());
+    let path = if takes_folder { Path::new(".").join(file.parent()?) } else { file };
+    with.insert(input, path.to_string_lossy().into_owned());
     Some(ActionStep { uses, with })
 }

@@ -8,13 +8,15 @@ use std::path::Path;
 
 pub use item::{DoctorItem, Readiness};
 
-use self::programs::Commands;
+use self::programs::{Commands, started_by};
+use super::{idle_typecheck, ignored_records};
 use crate::{
     checks,
-    config::Config,
+    config::{Config, Server},
     evidence::Keyring,
     model::{CONFIG_FILE, EVIDENCE_DIR, Error, Result, text},
-    sys::sandbox::Sandbox,
+    project::declared_variables,
+    sys::{process, sandbox::Sandbox},
     worktree::Git,
 };
 
@@ -35,6 +37,11 @@ pub fn examine(root: &Path, config: &Result<Config>, keyring: &Keyring) -> Vec<D
     ]);
     if let Some(config) = config {
         items.push(evidence_folder(root));
+        let ignored = ignored_records::find(root);
+        items.extend(
+            ignored.map(|(cause, hint)| DoctorItem::lacking("records", false, cause, &hint)),
+        );
+        items.extend(env_file(root, config));
         let folder = |cwd: &Option<String>| root.join(cwd.as_deref().unwrap_or_default());
         let gates = config.gates.iter().map(|gate| Commands {
             name: format!("gate {}", gate.name),
@@ -52,6 +59,11 @@ pub fn examine(root: &Path, config: &Result<Config>, keyring: &Keyring) -> Vec<D
             lines: server.run.iter().collect(),
         });
         items.extend(gates.chain(servers).map(|commands| commands.examine()));
+        items.extend(config.servers.iter().filter_map(database_as_root));
+        items.extend(foreign_code(root, config));
+        let idle = idle_typecheck::find(root, config).into_iter();
+        items
+            .extend(idle.map(|(cause, hint)| DoctorItem::lacking("typecheck", false, cause, hint)));
         items.extend(hooks::examine(root));
     }
     items
@@ -93,6 +105,39 @@ fn browser(root: &Path, needed: bool) -> DoctorItem {
     let cause = if needed { cause } else { format!("{cause}; only pages need one") };
     let hint = Sandbox::around(root).map_or(hint.clone(), |sandbox| sandbox.extend_hint(&hint));
     DoctorItem::lacking("browser", needed, cause, &hint)
+}
+
+/// There is an item only where a gate would reach another checkout of the project.
+fn foreign_code(root: &Path, config: &Config) -> Option<DoctorItem> {
+    let surveys =
+        Vec::from_iter(config.gates.iter().map(|it| (it, checks::gate::survey(it, root))));
+    let refusal = surveys.iter().find_map(|(gate, survey)| {
+        let (detail, hint) = survey.refusal()?;
+        Some((true, (format!("gate {}: {detail}", gate.name), hint)))
+    });
+    let warning = || Some((false, surveys.iter().find_map(|(_, survey)| survey.warning())?));
+    let (needed, (detail, hint)) = refusal.or_else(warning)?;
+    Some(DoctorItem::lacking("foreign-code", needed, detail, &hint))
+}
+
+fn env_file(root: &Path, config: &Config) -> Option<DoctorItem> {
+    (!config.env_file.is_empty()).then(|| match declared_variables(root, config) {
+        Ok(variables) => {
+            let count = text::plural(variables.len() as u64, "variable");
+            DoctorItem::ok("env_file", format!("{count} from {}", config.env_file.join(", ")))
+        }
+        Err(error) => DoctorItem::failed("env_file", true, &error),
+    })
+}
+
+fn database_as_root(server: &Server) -> Option<DoctorItem> {
+    let is_postgres = |program: &String| {
+        ["initdb", "postgres", "pg_ctl"].iter().any(|name| Path::new(program).ends_with(name))
+    };
+    let refuses = process::is_root() && started_by(server.run.as_ref()?).iter().any(is_postgres);
+    let detail = format!("server {} starts PostgreSQL, which refuses to run as root", server.name);
+    let hint = "in `run`, start it with `setpriv --reuid=nobody`, in a folder which that user owns";
+    refuses.then(|| DoctorItem::lacking("user", true, detail, hint))
 }
 
 fn evidence_folder(root: &Path) -> DoctorItem {

@@ -60,7 +60,7 @@ fn lacks_packages(folder: &Path) -> bool {
 }
 
 /// Gives the programs that a command surely starts, up to the first thing that only a shell can tell.
-fn started_by(command: &str) -> Vec<String> {
+pub fn started_by(command: &str) -> Vec<String> {
     let first_line = command.trim().lines().next().unwrap_or_default();
     let words = shlex::split(first_line).unwrap_or_default();
     let is_plain =
@@ -70,7 +70,8 @@ fn started_by(command: &str) -> Vec<String> {
         return programs;
     }
     for part in words.split(|word| word == "&&" || word == "|") {
-        let program = part.iter().find(|word| !word.contains('=') || word.starts_with("PATH="));
+        let mut own = part.iter().filter(|word| *word != "exec");
+        let program = own.find(|word| !word.contains('=') || word.starts_with("PATH="));
         let Some(program) = program.filter(is_plain) else { break };
         programs.push(program.clone());
         let moves = ["cd", "pushd", "export", "source", ".", "eval", "if"].contains(&&**program);

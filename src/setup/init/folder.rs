@@ -6,6 +6,7 @@ use std::{
 };
 
 use globset::GlobBuilder;
+use itertools::Itertools;
 use minijinja::Environment;
 use regex::Regex;
 
@@ -17,6 +18,27 @@ use crate::{
 const MAX_FILE_BYTES: u64 = 4 * 1024 * 1024;
 /// These hold other people's code, in a project that may have no `.gitignore` yet.
 const FOREIGN: [&str; 5] = ["node_modules", "target", "vendor", "venv", "site-packages"];
+const TEST_FILES: [&str; 4] = [
+    "**/{test_*,*_test,tests}.py",
+    "**/*{_test.go,_test.rb,_spec.rb,_test.c,_test.cc,_test.cpp,.bats}",
+    "**/{test,*.test,*.spec}.{,c,m}{js,ts}{,x}",
+    "**/{test,tests,__tests__,spec}/**/*.{js,mjs,cjs,ts,jsx,tsx,rb,c,cc,cpp,java,kt,php}",
+];
+/// Tests in these are not the project's own.
+const NOT_OWN: [&str; 12] = [
+    "example",
+    "examples",
+    "doc",
+    "docs",
+    "fixtures",
+    "testdata",
+    "template",
+    "templates",
+    "third_party",
+    "external",
+    "deps",
+    "subprojects",
+];
 
 pub struct Folder {
     pub path: PathBuf,
@@ -28,13 +50,31 @@ impl Folder {
         Self { path: path.to_path_buf(), sources: OnceLock::new() }
     }
 
-    /// Gives templates `has(glob)`, `find(glob, regex)` and `succeeds(command)`.
+    /// Gives templates `has`, `files`, `find`, `find_all`, `tested_children` and `succeeds`.
     pub fn answer_in(self: &Arc<Self>, environment: &mut Environment) {
         let folder = self.clone();
         environment.add_function("has", move |glob: &str| !folder.matching(glob).is_empty());
         let folder = self.clone();
         environment.add_function("find", move |glob: &str, pattern: &str| {
             folder.find(glob, pattern).unwrap_or_default()
+        });
+        let folder = self.clone();
+        environment.add_function("find_all", move |glob: &str, pattern: &str| {
+            folder.matches(glob, pattern).unique().collect_vec()
+        });
+        let folder = self.clone();
+        environment.add_function("files", move |glob: &str| {
+            folder
+                .matching(glob)
+                .iter()
+                .map(|path| path.to_string_lossy().into_owned())
+                .collect_vec()
+        });
+        let folder = self.clone();
+        environment.add_function("tested_children", move |manifest: &str| {
+            let has_manifest =
+                |name: &String| !folder.matching(&format!("{name}/{manifest}")).is_empty();
+            folder.tested_children().into_iter().filter(has_manifest).collect_vec()
         });
         let folder = self.clone();
         environment.add_function("succeeds", move |command: &str| {
@@ -60,12 +100,27 @@ impl Folder {
 
     /// Gives the first match in any of the files, or its first group if it has one.
     pub fn find(&self, glob: &str, pattern: &str) -> Option<String> {
-        let pattern = Regex::new(pattern).ok()?;
-        self.matching(glob).iter().find_map(|file| {
-            let text = self.read(file).ok()?;
-            let found = pattern.captures(&text)?;
-            Some(found.get(1).or(found.get(0))?.as_str().to_owned())
+        self.matches(glob, pattern).next()
+    }
+
+    fn matches(&self, glob: &str, pattern: &str) -> impl Iterator<Item = String> {
+        let pattern = Regex::new(pattern).ok();
+        self.matching(glob).into_iter().flat_map(move |file| {
+            let text = self.read(&file).unwrap_or_default();
+            let found = pattern.iter().flat_map(|pattern| pattern.captures_iter(&text));
+            found.filter_map(|it| Some(it.get(1).or(it.get(0))?.as_str().to_owned())).collect_vec()
         })
+    }
+
+    pub fn own_test_files(&self) -> Vec<PathBuf> {
+        let is_own = |file: &PathBuf| !file.iter().any(|part| NOT_OWN.iter().any(|it| part == *it));
+        TEST_FILES.iter().flat_map(|glob| self.matching(glob)).filter(is_own).collect()
+    }
+
+    /// Gives null for a file that is absent or broken. Its own tool will say which.
+    pub fn toml(&self, file: &str) -> serde_json::Value {
+        let text = self.read(Path::new(file)).unwrap_or_default();
+        toml::from_str(&text).unwrap_or_default()
     }
 
     pub fn read(&self, file: &Path) -> std::io::Result<String> {
@@ -79,6 +134,12 @@ impl Folder {
         let mut names: Vec<String> = nested.map(|(first, _)| first.to_owned()).collect();
         names.dedup();
         names
+    }
+
+    pub fn tested_children(&self) -> Vec<String> {
+        let tests = self.own_test_files();
+        let has_tests = |name: &String| tests.iter().any(|file| file.starts_with(name));
+        self.children().into_iter().filter(has_tests).collect()
     }
 
     fn sources(&self) -> &[PathBuf] {

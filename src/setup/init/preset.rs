@@ -1,54 +1,50 @@
-//! Applies the presets in `config/presets/` to a project. Their format is in `docs/init.md`.
+//! The presets in `config/presets/`, and the filling of their templates. Their format is in
+//! `docs/init.md`.
 
-use std::{collections::BTreeMap, fmt, path::Path, sync::Arc};
+use std::collections::BTreeMap;
 
-use minijinja::{Environment, value::Serde};
+use minijinja::Environment;
 use serde::Deserialize;
 use toml::Value;
 
-use super::{folder::Folder, node};
 use crate::{
     model::{Result, text},
-    setup::templates::{broken_template, templates},
+    setup::templates::broken_template,
 };
 
 /// The order counts: a later preset can ask whether an earlier one found tests.
-const PRESETS: [&str; 8] = [
+const PRESETS: [&str; 11] = [
     include_str!("../../../config/presets/node.toml"),
     include_str!("../../../config/presets/cargo.toml"),
     include_str!("../../../config/presets/python.toml"),
     include_str!("../../../config/presets/go.toml"),
     include_str!("../../../config/presets/maven.toml"),
     include_str!("../../../config/presets/gradle.toml"),
+    include_str!("../../../config/presets/ruby.toml"),
+    include_str!("../../../config/presets/cmake.toml"),
+    include_str!("../../../config/presets/meson.toml"),
     include_str!("../../../config/presets/make.toml"),
     include_str!("../../../config/presets/static.toml"),
 ];
-pub const NAMES: &str = "npm, pnpm, Yarn, Bun, Cargo, Python, Go, Maven, Gradle, Make, plain HTML";
-/// These are written first, in this order.
-const LEADING_KEYS: [&str; 5] = ["name", "run", "static", "path", "cwd"];
+pub const NAMES: &str =
+    "npm, pnpm, Yarn, Bun, Cargo, Python, Go, Maven, Gradle, Ruby, CMake, Meson, Make, plain HTML";
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Preset {
-    name: String,
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Preset {
+    pub name: String,
     when: String,
-    image: Option<String>,
-    #[serde(default, rename = "let")]
+    passed_over: String,
+    pub image: Option<String>,
+    #[serde(rename = "let")]
     variables: BTreeMap<String, toml::Spanned<String>>,
-    #[serde(default)]
-    gate: Vec<toml::Table>,
-    #[serde(default)]
-    server: Vec<toml::Table>,
-    #[serde(default)]
-    page: Vec<toml::Table>,
-    #[serde(default)]
-    ignore: Vec<toml::Table>,
-    #[serde(default)]
-    setup: Vec<toml::Table>,
-    #[serde(default)]
-    toolchain: Vec<Toolchain>,
-    #[serde(default)]
-    note: Vec<toml::Table>,
+    pub gate: Vec<toml::Table>,
+    pub server: Vec<toml::Table>,
+    pub page: Vec<toml::Table>,
+    pub ignore: Vec<toml::Table>,
+    pub setup: Vec<toml::Table>,
+    pub toolchain: Vec<Toolchain>,
+    pub note: Vec<toml::Table>,
 }
 
 /// A GitHub action that installs the version which a file of the project names.
@@ -59,6 +55,9 @@ pub struct Toolchain {
     pub files: Vec<String>,
     /// The action's input that takes the file's path.
     pub input: String,
+    /// The input takes the folder that holds the file.
+    #[serde(default)]
+    pub takes_folder: bool,
     #[serde(default)]
     pub with: BTreeMap<String, String>,
     /// The stack's folder, from the root.
@@ -66,135 +65,35 @@ pub struct Toolchain {
     pub folder: String,
 }
 
-/// What the presets say about a project.
-#[derive(Default)]
-pub struct Plan {
-    pub(super) stacks: Vec<String>,
-    pub(super) tables: Vec<ConfigTable>,
-    /// Lines, by the file that they belong in.
-    pub(super) ignores: BTreeMap<String, Vec<String>>,
-    pub(super) notes: Vec<String>,
-    /// Commands that prepare a fresh checkout in CI.
-    pub setup: Vec<String>,
-    pub toolchains: Vec<Toolchain>,
-    /// A container image with the first stack's tools.
-    pub image: Option<String>,
-}
-
-/// A table of `harness.toml`.
-pub(super) struct ConfigTable {
-    pub kind: &'static str,
-    keys: toml::Table,
-    /// Why it is written as a comment, if it is.
-    pub off: String,
-}
-
-impl Plan {
-    /// Looks at the root and, if that has nothing to check, at each folder directly in it.
-    pub fn detect(root: &Path) -> Result<Self> {
-        let mut plan = Self::default();
-        let top = Arc::new(Folder::new(root));
-        plan.add_folder(&top, None)?;
-        if !plan.has_checks() {
-            for name in top.children() {
-                plan.add_folder(&Arc::new(Folder::new(&root.join(&name))), Some(&name))?;
-            }
-        }
-        Ok(plan)
+impl Preset {
+    pub fn all() -> Result<Vec<Self>> {
+        PRESETS.iter().map(|source| toml::from_str(source).map_err(broken_template)).collect()
     }
 
-    pub fn uses_ignore_file(&self, file: &str) -> bool {
-        self.ignores.contains_key(file)
+    /// Names the tests that it would have run, had it applied.
+    pub fn passed_over(&self, environment: &Environment) -> Result<Option<String>> {
+        let named = environment.render_str(&self.passed_over, ()).map_err(broken_template)?;
+        Ok(Some(text::one_line(&named).into_owned()).filter(|named| !named.is_empty()))
     }
 
-    fn has_checks(&self) -> bool {
-        self.tables.iter().any(|table| table.off.is_empty())
+    pub fn applies(&self, environment: &Environment) -> Result<bool> {
+        holds(environment, &self.when)
     }
 
-    fn add_folder(&mut self, folder: &Arc<Folder>, child: Option<&str>) -> Result<()> {
-        let mut environment = templates();
-        folder.answer_in(&mut environment);
-        environment.add_global("node", Serde(node::facts(folder)?));
-        environment.add_global("folder", child.map(|name| format!("{name}/")).unwrap_or_default());
-        let first = self.tables.len();
-        for source in PRESETS {
-            let preset: Preset = toml::from_str(source).map_err(broken_template)?;
-            let on: Vec<_> = self.tables[first..].iter().filter(|one| one.off.is_empty()).collect();
-            let stack = (!on.is_empty()).then_some(preset.name.as_str());
-            let parts = [child, stack].into_iter().flatten();
-            let prefix: String = parts.map(|part| text::file_stem(part) + "-").collect();
-            environment.add_global("prefix", prefix);
-            environment.add_global("tested", on.iter().any(|one| one.name().ends_with("test")));
-            self.add_preset(preset, &mut environment, child)?;
-        }
-        Ok(())
-    }
-
-    fn add_preset(
-        &mut self,
-        preset: Preset,
-        environment: &mut Environment,
-        child: Option<&str>,
-    ) -> Result<()> {
-        if !holds(environment, &preset.when)? {
-            return Ok(());
-        }
-        let mut variables: Vec<_> = preset.variables.into_iter().collect();
+    /// Gives it with only the entries that apply, and their texts filled in.
+    pub fn applied(mut self, environment: &mut Environment) -> Result<Self> {
+        let mut variables: Vec<_> = std::mem::take(&mut self.variables).into_iter().collect();
         variables.sort_by_key(|(_, template)| template.span().start);
         for (name, template) in variables {
-            let value = environment.render_str(template.get_ref(), ()).map_err(broken_template)?;
+            let value = evaluate(environment, template.get_ref())?;
             environment.add_global(name, value);
         }
-        let mut servers = applicable(environment, preset.server)?;
-        servers.truncate(1);
-        let mut pages = Vec::new();
-        if let Some(server) = servers.first() {
-            pages = applicable(environment, preset.page)?;
-            for page in pages.iter_mut().filter(|_| child.is_some()) {
-                page.insert("server".into(), text_of(server, "name").into());
-            }
+        let Self { gate, server, page, ignore, setup, note, .. } = &mut self;
+        for entries in [gate, server, page, ignore, setup, note] {
+            *entries = applicable(environment, std::mem::take(entries))?;
         }
-        let gates = applicable(environment, preset.gate)?;
-        for (kind, tables) in [("gate", gates), ("server", servers), ("page", pages)] {
-            for keys in tables {
-                self.add_table(kind, keys, child);
-            }
-        }
-        for entry in applicable(environment, preset.ignore)? {
-            let name = entry.get("file").and_then(Value::as_str).unwrap_or(".gitignore");
-            let file = child.map_or(name.to_owned(), |child| format!("{child}/{name}"));
-            let lines = entry.get("lines").and_then(Value::as_array).into_iter().flatten();
-            let lines = lines.filter_map(Value::as_str).map(String::from);
-            self.ignores.entry(file).or_default().extend(lines);
-        }
-        for entry in applicable(environment, preset.setup)? {
-            let run = text_of(&entry, "run");
-            let within = |child| format!("(cd {} && {run})", text::command_line(&[child]));
-            self.setup.push(child.map_or(run.to_owned(), within));
-        }
-        let placed =
-            |toolchain| Toolchain { folder: child.unwrap_or_default().into(), ..toolchain };
-        self.toolchains.extend(preset.toolchain.into_iter().map(placed));
-        let place = child.map(|child| format!(" in {child}")).unwrap_or_default();
-        for note in applicable(environment, preset.note)? {
-            let lead = child.map(|child| format!("in {child}, ")).unwrap_or_default();
-            self.notes.push(lead + text_of(&note, "text"));
-        }
-        self.stacks.push(preset.name + &place);
-        self.image = self.image.take().or(preset.image);
-        Ok(())
-    }
-
-    fn add_table(&mut self, kind: &'static str, mut keys: toml::Table, child: Option<&str>) {
-        let off = text_of(&keys, "off").to_owned();
-        keys.remove("off");
-        if let Some(child) = child.filter(|_| keys.contains_key("run")) {
-            keys.insert("cwd".into(), child.into());
-        }
-        let table = ConfigTable { kind, keys, off };
-        // A later stack's real tests take the place of an earlier one's comment.
-        self.tables.retain(|other| other.off.is_empty() || other.name() != table.name());
-        self.tables.push(table);
+        self.server.truncate(1);
+        Ok(self)
     }
 }
 
@@ -203,58 +102,43 @@ fn holds(environment: &Environment, condition: &str) -> Result<bool> {
     Ok(value.map_err(broken_template)?.is_true())
 }
 
-/// Gives the entries whose `when` holds, with the templates in their texts filled in.
+/// A text that is one `{{ … }}` gives that value as it is, so it may be a list or a table.
+fn evaluate(environment: &Environment, text: &str) -> Result<minijinja::Value> {
+    let inner = text.strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}"));
+    let value = match inner.filter(|inner| !inner.contains("{{")) {
+        Some(expression) => environment.compile_expression(expression).and_then(|it| it.eval(())),
+        None => environment.render_str(text, ()).map(Into::into),
+    };
+    value.map_err(broken_template)
+}
+
 fn applicable(environment: &Environment, entries: Vec<toml::Table>) -> Result<Vec<toml::Table>> {
     let mut kept = Vec::new();
     for mut entry in entries {
         let condition = entry.remove("when");
         if holds(environment, condition.as_ref().and_then(Value::as_str).unwrap_or("true"))? {
-            entry.iter_mut().try_for_each(|(_, value)| fill(environment, value))?;
-            kept.push(entry);
+            let mut table = toml::Table::new();
+            for (key, value) in entry {
+                table.extend(filled(environment, value)?.map(|value| (key, value)));
+            }
+            kept.push(table);
         }
     }
     Ok(kept)
 }
 
-fn fill(environment: &Environment, value: &mut Value) -> Result<()> {
+/// Gives `None` for a value that comes out empty or false.
+fn filled(environment: &Environment, value: Value) -> Result<Option<Value>> {
     match value {
-        Value::String(text) => *text = environment.render_str(text, ()).map_err(broken_template)?,
-        Value::Array(items) => items.iter_mut().try_for_each(|item| fill(environment, item))?,
-        _ => {}
-    }
-    Ok(())
-}
-
-fn text_of<'a>(table: &'a toml::Table, key: &str) -> &'a str {
-    table.get(key).and_then(Value::as_str).unwrap_or_default()
-}
-
-impl ConfigTable {
-    pub fn gate(name: &str, run: &str) -> Self {
-        let keys = [("name".into(), name.into()), ("run".into(), run.into())];
-        Self { kind: "gate", keys: keys.into_iter().collect(), off: String::new() }
-    }
-
-    pub fn name(&self) -> &str {
-        text_of(&self.keys, "name")
-    }
-
-    pub fn summary(&self) -> String {
-        let subject = ["run", "static", "path"].map(|key| text_of(&self.keys, key)).concat();
-        format!("{} {} ({})", self.kind, self.name(), text::one_line(&subject))
-    }
-}
-
-impl fmt::Display for ConfigTable {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut keys: Vec<_> = self.keys.iter().collect();
-        let rank = |key: &str| LEADING_KEYS.iter().position(|leading| *leading == key);
-        keys.sort_by_key(|(key, _)| rank(key).unwrap_or(LEADING_KEYS.len()));
-        let lines: String = keys.iter().map(|(key, value)| format!("\n{key} = {value}")).collect();
-        let table = format!("[[{}]]{lines}", self.kind);
-        match self.off.as_str() {
-            "" => out.write_str(&table),
-            cause => write!(out, "# Off, because {cause}.\n# {}", table.replace('\n', "\n# ")),
+        Value::String(text) => {
+            let value = Some(evaluate(environment, &text)?).filter(minijinja::Value::is_true);
+            value.map(Value::try_from).transpose().map_err(broken_template)
         }
+        Value::Array(items) => {
+            let items = items.into_iter().filter_map(|item| filled(environment, item).transpose());
+            let items: Vec<Value> = items.collect::<Result<_>>()?;
+            Ok((!items.is_empty()).then_some(Value::Array(items)))
+        }
+        other => Ok(Some(other)),
     }
 }

@@ -35,6 +35,13 @@ pub struct Launch {
     pub env: Vec<(String, String)>,
 }
 
+/// How long a command gets to end by itself once it is told to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Grace {
+    Usual,
+    Long,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ending {
     Exited(i32),
@@ -57,7 +64,8 @@ pub fn run(
     sink: &mut dyn FnMut(&[u8]),
 ) -> Result<Ending> {
     let should_stop = || Instant::now() >= deadline || interrupt.check().is_err();
-    let ending = pump(launch, &should_stop, sink).map_err(|cause| cannot_start(launch, cause))?;
+    let ending = pump(launch, Grace::Usual, &should_stop, sink)
+        .map_err(|cause| cannot_start(launch, cause))?;
     interrupt.check().map(|()| ending)
 }
 
@@ -69,13 +77,17 @@ pub struct Background {
 }
 
 impl Background {
-    pub fn spawn(launch: Launch, mut sink: impl FnMut(&[u8]) + Send + 'static) -> Self {
+    pub fn spawn(
+        launch: Launch,
+        grace: Grace,
+        mut sink: impl FnMut(&[u8]) + Send + 'static,
+    ) -> Self {
         let stop = Arc::new(AtomicBool::new(false));
         let ending = Arc::new(OnceLock::new());
         let thread = thread::spawn({
             let (stop, ending) = (stop.clone(), ending.clone());
             move || {
-                let result = pump(&launch, &|| stop.load(Ordering::Relaxed), &mut sink);
+                let result = pump(&launch, grace, &|| stop.load(Ordering::Relaxed), &mut sink);
                 ending.get_or_init(|| {
                     result.unwrap_or_else(|cause| Ending::NotStarted(cause.to_string()))
                 });
@@ -108,11 +120,15 @@ fn cannot_start(launch: &Launch, cause: io::Error) -> Error {
 
 fn pump(
     launch: &Launch,
+    grace: Grace,
     should_stop: &dyn Fn() -> bool,
     sink: &mut dyn FnMut(&[u8]),
 ) -> io::Result<Ending> {
     tracing::debug!(argv = ?launch.argv, cwd = %launch.cwd.display(), "starting");
     let Supervised { handle, mut lifeline, mut reports, output } = start(launch)?;
+    if grace == Grace::Long {
+        let _ = lifeline.write_all(&[supervisor::BE_PATIENT]);
+    }
     let mut output = Some(output);
     let mut buffer = vec![0; CHUNK];
     let mut report = Vec::new();
@@ -121,7 +137,7 @@ fn pump(
     while supervisor_gone.is_none_or(|at| output.is_some() && at.elapsed() < DRAIN) {
         if !stopped && report.is_empty() && should_stop() {
             stopped = true;
-            let _ = lifeline.write_all(b"stop");
+            let _ = lifeline.write_all(&[supervisor::STOP]);
         }
         let (has_output, has_report) =
             wait(output.as_ref(), supervisor_gone.is_none().then_some(&reports))?;

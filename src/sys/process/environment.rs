@@ -6,6 +6,8 @@ use std::{
 };
 
 pub const SIGNING_KEY_VARIABLE: &str = "HARNESS_SIGNING_KEY";
+/// A gate gets its project's root in this, so that a harness inside it can tell that it is there.
+pub const GATE_ROOT_VARIABLE: &str = "HARNESS_GATE_ROOT";
 
 /// Git sets these inside its hooks, where they would point a child at the wrong repository or index.
 const GIT_LOCATION_VARIABLES: [&str; 13] = [

@@ -6,8 +6,10 @@ mod interrupt;
 mod shell;
 mod supervisor;
 
-pub use child::{Background, Ending, Launch, run};
-pub use environment::{SIGNING_KEY_VARIABLE, output_of, scrubbed, take_signing_key};
+pub use child::{Background, Ending, Grace, Launch, run};
+pub use environment::{
+    GATE_ROOT_VARIABLE, SIGNING_KEY_VARIABLE, output_of, scrubbed, take_signing_key,
+};
 pub use interrupt::Interrupt;
 pub use libc::{SIGKILL, SIGPIPE};
 pub use shell::shell_argv;

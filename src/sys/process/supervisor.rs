@@ -1,6 +1,6 @@
 //! The small process between harness and each command.
 //!
-//! Its stdin is a pipe from harness, the lifeline. When harness writes to that, or is killed and so
+//! Its stdin is a pipe from harness, the lifeline. When harness asks there, or is killed and so
 //! closes it, the supervisor ends the command's process group. On Linux it also adopts orphans, so
 //! it finds descendants that left the group. Its stdout is the command's, and its stderr carries
 //! the report.
@@ -26,10 +26,16 @@ use super::interrupt::TICK;
 /// The first argument that makes the binary a supervisor.
 pub const SUPERVISE: &str = "__supervise";
 
+/// What harness writes to the lifeline: to end the command, and to give it longer when it ends.
+pub(super) const STOP: u8 = b's';
+pub(super) const BE_PATIENT: u8 = b'p';
+
 /// This long passes between TERM and KILL when harness asks for the stop.
 const GRACE: Duration = Duration::from_secs(2);
 /// It is shorter when harness has died, or when only leftovers remain.
 const SHORT_GRACE: Duration = Duration::from_millis(300);
+/// A database writes its data out and frees its shared memory, which a KILL would leave behind.
+const LONG_GRACE: Duration = Duration::from_secs(10);
 /// Lets a finished command's helpers, such as `tee`, flush their output.
 const LINGER: Duration = Duration::from_millis(200);
 
@@ -109,12 +115,23 @@ fn spawn(argv: &[OsString]) -> io::Result<Pid> {
     Ok(Pid::from_child(&child))
 }
 
+/// Blocks until harness asks for the stop or dies, and gives the grace that the command then has.
+fn await_stop() -> Duration {
+    let (mut if_asked, mut if_orphaned) = (GRACE, SHORT_GRACE);
+    for order in io::stdin().lock().bytes().map_while(Result::ok) {
+        match order {
+            BE_PATIENT => (if_asked, if_orphaned) = (LONG_GRACE, GRACE),
+            _ => return if_asked,
+        }
+    }
+    if_orphaned
+}
+
 fn watch(command: Pid) -> Receiver<Wakeup> {
     let (sender, events) = mpsc::channel();
     let stop = sender.clone();
     thread::spawn(move || {
-        let asked = matches!(io::stdin().read(&mut [0; 16]), Ok(1..));
-        let _ = stop.send(Wakeup::Stop(if asked { GRACE } else { SHORT_GRACE }));
+        let _ = stop.send(Wakeup::Stop(await_stop()));
     });
     thread::spawn(move || {
         loop {

@@ -54,7 +54,21 @@ function nameOf(element) {
 /** @param {string} selector @returns {{x: number, y: number} | string} The point to click, or why there is none. */
 function aim(selector) {
   const target = usableTarget(selector);
-  if (typeof target === "string") return target;
+  return typeof target === "string" ? target : pointOn(target);
+}
+
+/** @param {string} from @param {string} to @returns {{x: number, y: number}[] | string} */
+function aimAtBoth(from, to) {
+  const end = usableTarget(to);
+  if (typeof end === "string") return `"${to}": ${end}`;
+  const start = aim(from);
+  if (typeof start === "string") return start;
+  const point = pointOn(end);
+  return typeof point === "string" ? `"${to}": ${point}` : [start, point];
+}
+
+/** @param {Element} target @returns {{x: number, y: number} | string} */
+function pointOn(target) {
   const lines = [target, ...target.children].flatMap((element) => [...element.getClientRects()]);
   const box = lines.map((line) => overlap(toBox(line, target.ownerDocument), pictureBox)).find(hasSize);
   if (!box) return "it lies outside the window";
@@ -122,4 +136,51 @@ function awaitTexts(texts) {
   const page = readText(document.documentElement);
   const missing = texts.find((text) => sightingsOf(page, text).length === 0);
   return missing === undefined ? null : `"${missing}" is not visible`;
+}
+
+/** @param {string} selector */
+function awaitGone(selector) {
+  measureAfresh(false);
+  return candidatesFor(selector).some(isVisible) ? "it is still visible" : null;
+}
+
+/** @param {string[]} texts */
+function awaitNoTexts(texts) {
+  measureAfresh(false);
+  const page = readText(document.documentElement);
+  const shown = texts.find((text) => sightingsOf(page, text).length > 0);
+  return shown === undefined ? null : `"${shown}" is visible`;
+}
+
+/** @param {string} target A selector, `top`, `bottom`, or a number of pixels. */
+function scrollToward(target) {
+  const pixels = { top: -1e8, bottom: 1e8 }[target] ?? Number(target);
+  if (Number.isNaN(pixels)) {
+    const found = visibleTarget(target);
+    if (typeof found === "string") return found;
+    found.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+    return null;
+  }
+  // An app's shell often stays in place, and scrolls only its middle.
+  const scrolls = (/** @type {Element} */ at) => at.scrollHeight > at.clientHeight && /auto|scroll/.test(getComputedStyle(at).overflowY);
+  const page = scroller(document);
+  const inner = [...lineOf(document.elementFromPoint(innerWidth / 2, innerHeight / 2))].find(scrolls);
+  (page.scrollHeight > page.clientHeight ? page : (inner ?? page)).scrollBy({ top: pixels, behavior: "instant" });
+  return null;
+}
+
+/** @type {Element | undefined} */
+let fileField;
+
+/** Such a field is mostly hidden, and people name its label or the button beside it. @param {string} selector */
+function findFileField(selector) {
+  const [named] = candidatesFor(selector);
+  if (!named) return "nothing matches it";
+  const fieldsOf = (/** @type {Element} */ at) => [at, at.closest("label")?.control ?? at, ...at.querySelectorAll("input")];
+  fileField = [...lineOf(named)].flatMap(fieldsOf).find((at) => at.matches("input[type=file]"));
+  return fileField ? null : "the page has no file field";
+}
+
+function foundFileField() {
+  return fileField;
 }

@@ -8,6 +8,9 @@ const ERROR_OVERLAYS = `vite-error-overlay, vite-plugin-checker-error-overlay, r
   #webpack-dev-server-client-overlay, #rspack-dev-server-client-overlay, #webpack-hot-middleware-clientOverlay,
   #react-refresh-overlay, #parcel-error-overlay, #error-overlay[data-gatsby], gatsby-fast-refresh`;
 
+/** The error pages of Next.js, Django and Werkzeug. */
+const ERROR_DOCUMENTS = `html#__next_error__, html:has(meta[content="NONE,NOARCHIVE"]) > body > #summary, body > .debugger > .traceback`;
+
 /** @param {Element} root */
 function visibleText(root) {
   const { whole } = readText(root);

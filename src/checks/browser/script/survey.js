@@ -1,128 +1,11 @@
 // Lists what the DOM says is in the picture. It judges nothing: the pixels are asked next.
 
-/** @typedef {"surround" | "band" | "main" | "other"} Zone */
-/** @typedef {{zone: Zone, role: string, isAlarm: boolean, isLayer: boolean, block: Element}} Setting */
-/** @typedef {Omit<Setting, "block"> & {text: string, box: Box, size: number, stage: number}} TextBlock */
-/** @typedef {{turns: boolean, size?: number}} Loop `size` is that of a `::before` or `::after`. */
-/** @typedef {{kind: string, box: Box, zone: Zone, stage: number}} VisibleElement */
+/** @typedef {{text: string, element: string, box: Box, bounds: Box, size: number, stage: number, hasCode: boolean}} Written */
+/** @typedef {Omit<Setting, "block"> & Written} TextBlock */
+/** @typedef {{kind: string, box: Box, zone: Zone, stage: number, value: string, isMoving: boolean}} VisibleElement */
 
 const MOST_ITEMS = 500;
-const SURROUND = "nav, aside, [role=navigation], [role=banner], [role=contentinfo], [role=complementary]";
-const SURROUND_NAME = /(^|\s)((app|site|top|main)[-_])?(nav|navbar|sidebar|topbar|footer)(\s|$)/i;
-const MOUNTS = "main, [role=main], #root, #app, #__next, #__nuxt, #content, #main, #outlet, #view, app-root";
-const WAITING_NAME = /(^|[\s_-])(spinner|spin|loader|preloader|loading)([\s_-]|$)/i;
-const SKELETON_NAME = /skeleton|shimmer/i;
-const ALARM_NAME = /(^|[\s_-])(error|errorboundary|crash|fatal|not-?found)([\s_-]|$)/i;
-/** @type {[string, string][]} */
-const ROLES = [
-  ["control", "a[href], button, label, summary, th, legend, [role=button], [role=tab], [role=menuitem]"],
-  ["heading", "h1, h2, h3, h4, h5, h6, [role=heading]"],
-  ["code", "pre"],
-  ["item", "li, td:not([colspan]), dd, dt, blockquote, [role=gridcell]"],
-];
-
-/** @param {Element} element */
-function namesOf(element) {
-  return `${element.getAttribute("id") ?? ""} ${element.getAttribute("class") ?? ""}`;
-}
-
-/** A coloured strip along the top, or one fixed to an edge. @param {Element} element @param {CSSStyleDeclaration} style */
-function isBand(element, style) {
-  const isFixed = style.position === "fixed";
-  if (!isFixed && colourOf(style.backgroundColor).alpha === 0) return false;
-  const { y, w, h } = boxOf(element);
-  const isAtEdge = isFixed ? y < 20 || y + h > windowBox.h - 20 : y < 12 && h < 100;
-  return w > 0.9 * windowBox.w && h < windowBox.h / 3 && isAtEdge && !element.matches("html, body");
-}
-
-/** @param {Element} element @param {CSSStyleDeclaration} style @param {Zone} outer @returns {Zone} */
-function zoneOf(element, style, outer) {
-  if (element.matches("main, [role=main]")) return "main";
-  const isNamedSurround =
-    element.matches(SURROUND) ||
-    (element.matches("header, footer") && !element.closest("main, article, section, dialog")) ||
-    (SURROUND_NAME.test(namesOf(element)) && !element.matches("html, body"));
-  if (isNamedSurround && shareOfWindow(boxOf(element)) < 0.5) return "surround";
-  return outer === "other" && !element.matches(MOUNTS) && isBand(element, style) ? "band" : outer;
-}
-
-/** @param {Element} element @param {CSSStyleDeclaration} style @param {Setting} outer @returns {Setting} */
-function settingOf(element, style, outer) {
-  const isLayer = element.matches("dialog:modal") || (style.position === "fixed" && shareOfWindow(boxOf(element)) > 0.6);
-  const own = ROLES.find(([, selector]) => element.matches(selector))?.[0];
-  return {
-    zone: zoneOf(element, style, outer.zone),
-    role: own && outer.role !== "heading" ? own : outer.role,
-    isAlarm: outer.isAlarm || element.matches("[role=alert]") || ALARM_NAME.test(namesOf(element)),
-    isLayer: outer.isLayer || isLayer,
-    block: own === "control" || !/^(inline|contents)$/.test(style.display) ? element : outer.block,
-  };
-}
-
-/** The elements that move for ever. */
-function loopingElements() {
-  /** @type {Map<Element, Loop>} */
-  const loops = new Map();
-  for (const animation of runningAnimations().filter(isLoop)) {
-    const effect = /** @type {KeyframeEffect} */ (animation.effect);
-    const turns = effect.getKeyframes().some((frame) => frame.rotate || frame.strokeDashoffset || /rotate/.test(`${frame.transform}`));
-    const target = /** @type {SVGElement | null} */ (effect.target);
-    if (!target) continue;
-    const host = target.ownerSVGElement ?? target;
-    const part = effect.pseudoElement ? getComputedStyle(target, effect.pseudoElement) : null;
-    const size = part ? Math.max(parseFloat(part.width), parseFloat(part.height)) : undefined;
-    if (turns || !loops.has(host)) loops.set(host, { turns, size });
-  }
-  return loops;
-}
-
-/** A label for screen readers is neither. @param {Element} element */
-function showsTextOrImage(element) {
-  const isShown = (/** @type {Piece} */ { element: owner, node }) => {
-    return node?.data.trim() && showsText(owner) && boxesOf(node).some((box) => hasSize(overlap(box, viewInside(owner).reachable)));
-  };
-  return element.querySelector("img, canvas, video, iframe") !== null || readText(element).pieces.some(isShown);
-}
-
-/** Whether it stands for content to come. @param {Element} element @param {Box} box @param {Loop | undefined} loop */
-function waitingKind(element, box, loop) {
-  if (element.matches("progress:not([value]), [role=progressbar]:not([aria-valuenow])")) return "spinner";
-  const file = /([^/.]*)\.(gif|svg|png|webp)$/.exec(element.getAttribute("src") ?? "")?.[1];
-  const names = `${namesOf(element)} ${element.getAttribute("alt") ?? ""} ${file ?? ""}`;
-  const isSmall = (loop?.size ?? Math.max(box.w, box.h)) <= 160;
-  const isAnimatedDrawing = element.localName === "svg" && element.querySelector("[repeatCount=indefinite]") !== null;
-  let kind = null;
-  if (isSmall && (loop?.turns || isAnimatedDrawing || WAITING_NAME.test(names))) kind = "spinner";
-  else if (element.matches("[aria-busy=true]") || SKELETON_NAME.test(names)) kind = "skeleton";
-  else if (loop && isSmall) kind = "pulse";
-  else if (loop && !loop.turns && element.querySelectorAll("div, li, span").length > 1) kind = "skeleton";
-  return kind && !showsTextOrImage(element) ? kind : null;
-}
-
-/** @param {Element} element @param {CSSStyleDeclaration} style @param {Box} box */
-function contentKind(element, style, box) {
-  if (element.matches("iframe, frame")) return frameRootOf(element) ? null : "surface";
-  if (element.matches("img")) return /** @type {HTMLImageElement} */ (element).naturalWidth > 0 ? "picture" : null;
-  if (element.matches("canvas, video, embed, object")) return "surface";
-  if (element.matches("svg, audio, meter, progress")) return "picture";
-  if (element.matches(`button, ${BUTTON_INPUTS}`)) return "button";
-  if (element.matches("input, textarea, select")) return "field";
-  // What fills the window behind everything is wallpaper.
-  if (element.matches("html, body") || shareOfWindow(box) > 0.9) return null;
-  if (style.backgroundImage.includes("url(")) return "picture";
-  const isLeaf = !element.firstElementChild && !shadowOf(element) && !element.textContent?.trim();
-  // A bar from one edge of the window to the other is layout.
-  if (!isLeaf || box.w >= windowBox.w || box.h >= windowBox.h) return null;
-  // A ring with one side in another colour, which a script may turn.
-  const isRing = style.borderRadius === "50%" && style.borderTopColor !== style.borderBottomColor && box.w <= 160;
-  if (isRing) return "spinner";
-  const { red, green, blue, alpha } = colourOf(style.backgroundColor);
-  const tints = style.backgroundImage.match(/(rgb|okl)\w+\([^)]*\)|rgb\([^)]*\)/g)?.map(colourOf) ?? (alpha > 0.03 ? [{ red, green, blue }] : []);
-  // A custom element may draw from a shadow root that no script can reach.
-  if (tints.length === 0) return element.localName.includes("-") ? "surface" : null;
-  const isGrey = tints.every((tint) => Math.max(tint.red, tint.green, tint.blue) - Math.min(tint.red, tint.green, tint.blue) < 32);
-  return isGrey ? "slab" : "shape";
-}
+const CODE = "code, pre, kbd, samp, var, tt";
 
 class Survey {
   loops = loopingElements();
@@ -134,6 +17,10 @@ class Survey {
   weights = new Map();
   /** The addresses of broken images and of backgrounds. @type {Set<string>} */
   images = new Set();
+  /** The opaque elements that hide something. @type {Set<Element>} */
+  covers = new Set();
+  /** @type {TextRun[]} */
+  runs = [];
   /** Letters outside the picture. */
   beyond = 0;
   middle = document.elementFromPoint(windowBox.w / 2, windowBox.h / 2);
@@ -168,10 +55,11 @@ class Survey {
     const waiting = waitingKind(element, box, loop);
     let kind = waiting ?? contentKind(element, style, box);
     if (kind === "slab" && loop) kind = "skeleton";
-    if (!kind || this.elements.size >= MOST_ITEMS || coverOf(element, box)) return "part";
-    this.elements.set(element, { kind, box, zone: setting.zone, stage: 0 });
-    if (/picture|surface/.test(kind) && box.w * box.h > 200 * 200) this.weigh(element, 100);
-    if (kind === "field") this.weigh(element, 20);
+    if (!kind || this.elements.size >= MOST_ITEMS || this.isCovered(element, box)) return "part";
+    const value = kind === "field" && element.matches("input") ? fieldText(element).slice(0, 200).toWellFormed() : "";
+    this.elements.set(element, { kind, box, zone: setting.zone, stage: 0, value, isMoving: loop !== undefined });
+    if (/picture|surface|canvas/.test(kind) && box.w * box.h > 200 * 200) this.weigh(element, 100);
+    if (/field|password/.test(kind)) this.weigh(element, 20);
     const isDrawing = element.localName === "svg" && !element.querySelector("text, foreignObject");
     return waiting || isDrawing || element.matches("select, textarea, canvas, video") ? "whole" : "part";
   }
@@ -184,16 +72,28 @@ class Survey {
       return;
     }
     const box = lines.map((line) => overlap(line, viewInside(element).pictured)).find(hasSize);
-    if (!box || !showsText(element) || (!known && coverOf(element, box))) return;
+    if (!box || !showsText(element) || (!known && this.isCovered(element, box))) return;
     const style = getComputedStyle(element);
     const shown = (style.whiteSpace.startsWith("pre") ? text : text.replace(/\s+/g, " ")).slice(0, 4000);
     this.weigh(element, shown.trim().length);
+    // The text of a field or of `::before` has no lines of its own to measure.
+    if (element.hasChildNodes() && this.runs.length < 4 * MOST_ITEMS) this.runs.push({ element, block, text: shown, lines, style });
+    const hasCode = element.closest(CODE) !== null || style.fontFamily.includes("monospace");
+    const bounds = lines.reduce(union, known?.bounds ?? box);
     if (!known) {
-      this.blocks.set(block, { ...setting, text: shown, box, size: parseFloat(style.fontSize), stage: 0 });
+      const size = parseFloat(style.fontSize);
+      this.blocks.set(block, { ...setting, text: shown, element: nameOf(block), box, bounds, size, stage: 0, hasCode });
       return;
     }
-    known.text += shown;
+    Object.assign(known, { text: known.text + shown, bounds, hasCode: known.hasCode || hasCode });
     if (box.w > known.box.w) known.box = box;
+  }
+
+  /** @param {Element} element @param {Box} box */
+  isCovered(element, box) {
+    const cover = coverOf(element, box);
+    if (cover) this.covers.add(cover);
+    return cover !== undefined;
   }
 
   /** @param {Element} element @param {number} weight */
@@ -217,7 +117,11 @@ class Survey {
   /** The place where an app puts its content, if that holds nothing. */
   emptyMount() {
     const isFilled = (/** @type {Element} */ mount) => {
-      return this.weights.has(mount) || [...this.elements.keys()].some((visible) => visible !== mount && holds(mount, visible));
+      // A breadcrumb does not fill `main`.
+      const counts = (/** @type {Zone} */ zone) => zone !== "surround" || !mount.matches(MAIN);
+      const isIn = (/** @type {Element} */ at, /** @type {Zone} */ zone) => counts(zone) && holds(mount, at);
+      if ([...this.blocks].some(([at, { zone }]) => isIn(at, zone))) return true;
+      return [...this.elements].some(([at, { zone }]) => at !== mount && isIn(at, zone));
     };
     const mounts = [...document.querySelectorAll(MOUNTS)].filter((mount) => mount.checkVisibility());
     const filled = mounts.filter(isFilled);
@@ -226,12 +130,23 @@ class Survey {
   }
 }
 
+/** The texts under which the navigation lists this very page. */
+function ownLinks() {
+  const links = /** @type {HTMLAnchorElement[]} */ ([...document.querySelectorAll(":is(nav, aside) a[href]:not([class*=breadcrumb i] *)")]);
+  return links.filter((link) => link.href === location.href).map((link) => link.innerText.trim().slice(0, 200).toWellFormed());
+}
+
+/** @param {Element} element */
+function isOfLoginForm(element) {
+  return element.matches("input[type=password]") || Boolean(element.closest("form")?.querySelector("input[type=password]"));
+}
+
 /** @param {{fullPage: boolean, texts: string[], selectors: string[], masks: string[], secrets: string[]}} wanted */
 function survey({ fullPage, texts, selectors, masks, secrets }) {
   measureAfresh(fullPage);
   const root = document.documentElement;
   const found = new Survey();
-  found.visit(root, { zone: "other", role: "prose", isAlarm: false, isLayer: false, block: root });
+  found.visit(root, { zone: "other", role: "prose", isAlarm: false, isErrorAlert: false, isLayer: false, isFloating: false, block: root });
   for (const image of queryDeep("img").map((element) => /** @type {HTMLImageElement} */ (element))) {
     const isBeacon = /^[01]$/.test(image.getAttribute("width") ?? "");
     if (image.complete && image.naturalWidth === 0 && isDrawn(image) && !isBeacon) found.images.add(image.currentSrc);
@@ -239,13 +154,15 @@ function survey({ fullPage, texts, selectors, masks, secrets }) {
   const page = texts.length + secrets.length > 0 ? readText(root) : { whole: "", pieces: [] };
   const secretParts = secrets.flatMap((secret) => [...occurrences(page, secret)].flat());
   const masked = masks.filter(isSelector).flatMap(query).map((element) => ({ element, boxes: [boxOf(element)] }));
+  const inWindow = [...found.blocks, ...found.elements].filter(([, { box }]) => hasSize(overlap(box, windowBox))).map(([element]) => element);
   const result = {
     url: location.href,
     contentType: document.contentType,
     title: document.title.slice(0, 200).toWellFormed(),
     height: pictureBox.h,
     overlay: errorOverlay(),
-    isErrorDocument: root.id === "__next_error__",
+    wall: wallOf(inWindow, [...found.covers], texts, selectors),
+    isErrorDocument: document.querySelector(ERROR_DOCUMENTS) !== null,
     blocks: [...found.blocks].map(([element, textBlock]) => {
       return { ...textBlock, text: textBlock.text.trim().slice(0, 4000).toWellFormed(), stage: found.stageOf(element) };
     }),
@@ -259,6 +176,13 @@ function survey({ fullPage, texts, selectors, masks, secrets }) {
     masks: [...masked, ...secretParts].flatMap(({ element, boxes }) => {
       return isDrawn(element) ? boxes.map((box) => overlap(box, viewAround(element).pictured)) : [];
     }),
+    flaws: [overflows(), clippedTexts(found.runs), overlaps(found.runs), missingGlyphs(found.runs), largeDialogs([...found.covers])].flat(),
+    styling: styling(),
+    isAboutCode: document.querySelector("pre") !== null || document.querySelectorAll(CODE).length >= 3,
+    hasEmptyTable: [...document.querySelectorAll("table:has(th):not(:has(td + td, th + td))")].some(isVisible),
+    ownLinks: ownLinks(),
+    expectsLogin: selectors.filter(isSelector).flatMap(query).some(isOfLoginForm),
+    size: document.getElementsByTagName("*").length,
     activity: activity(),
   };
   holdStill();

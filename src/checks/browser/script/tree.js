@@ -87,6 +87,12 @@ function overlap(a, b) {
   return w > 0 && h > 0 ? { x, y, w, h } : NOWHERE;
 }
 
+/** @param {Box} a @param {Box} b @returns {Box} */
+function union(a, b) {
+  const [x, y] = [Math.min(a.x, b.x), Math.min(a.y, b.y)];
+  return { x, y, w: Math.max(a.x + a.w, b.x + b.w) - x, h: Math.max(a.y + a.h, b.y + b.h) - y };
+}
+
 /** Text for screen readers is kept in a box of one pixel. @param {Box} box */
 function hasSize(box) {
   return box.w >= 2 && box.h >= 2;

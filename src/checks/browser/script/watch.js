@@ -5,6 +5,7 @@ const LONGEST_AWAITED_TIMER = 2000;
 const LONGEST_ENTRANCE = 10000;
 
 let changes = 0;
+let hasLastingWorker = false;
 /** @type {Set<number>} */
 const timers = new Set();
 /** The timers that have fired. One that is set again is polling. @type {Set<string>} */
@@ -27,6 +28,15 @@ function startWatching() {
       return root;
     },
   });
+  const noting = (/** @type {(...given: never[]) => unknown} */ start) => (/** @type {never[]} */ ...given) => {
+    hasLastingWorker = true;
+    return start(...given);
+  };
+  if (window.ServiceWorkerContainer) {
+    const { prototype } = ServiceWorkerContainer;
+    prototype.register = new Proxy(prototype.register, { apply: noting(Reflect.apply) });
+  }
+  window.SharedWorker &&= new Proxy(SharedWorker, { construct: /** @type {() => object} */ (noting(Reflect.construct)) });
   window.setTimeout = new Proxy(window.setTimeout, { apply: (_set, _self, given) => setWatchedTimer(given) });
   window.clearTimeout = new Proxy(window.clearTimeout, {
     apply(_clear, _self, [id]) {
@@ -115,9 +125,10 @@ async function pulse() {
   for (const animation of stoppedLoops.splice(0)) animation.play();
   const before = changes;
   await nextFrame();
-  await new Promise((resolve) => requestIdleCallback(resolve, { timeout: 50 }));
+  /** @type {IdleDeadline} */
+  const idle = await new Promise((resolve) => requestIdleCallback(resolve, { timeout: 50 }));
   if (finishEntrances() || document.fonts.status === "loading") changes++;
-  return { ...activity(), isChanging: changes !== before };
+  return { ...activity(), isChanging: changes !== before, isWorking: idle.didTimeout };
 }
 
 /** Shows each part of a long page once, so that what loads on sight is in the picture. @param {number} limit */

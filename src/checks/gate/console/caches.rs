@@ -2,7 +2,8 @@
 
 use super::super::parsed::Replay;
 
-pub const KEYWORDS: &[&str] = &["cache hit", " cache]", "h the cache", "(cached)", "FULL TURBO"];
+pub const KEYWORDS: &[&str] =
+    &["cache hit", "local cache]", "remote cache]", "h the cache", "(cached)", "FULL TURBO"];
 
 const TURBOREPO: Replay = Replay {
     cache: "Turborepo",

@@ -65,5 +65,5 @@ impl Lines {
 
 /// Gives what a terminal would show: a carriage return starts the line over.
 pub fn visible(line: &str) -> &str {
-    line.rsplit('\r').next().unwrap_or(line)
+    &line[memrchr(b'\r', line.as_bytes()).map_or(0, |at| at + 1)..]
 }

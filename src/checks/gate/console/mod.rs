@@ -9,6 +9,8 @@ mod task_stream;
 
 use std::collections::BTreeMap;
 
+use bstr::ByteSlice;
+use keywords::Readers;
 use label::LabelKind;
 pub use label::split_label;
 #[cfg(test)]
@@ -32,7 +34,7 @@ impl Console {
     pub fn new(command: &str, budget: &NameBudget) -> Self {
         let mut unlabelled = TaskStream::new(LabelKind::Certain, budget);
         if is_silent_when_empty(command) {
-            unlabelled.read("", &format!("$ {command}"));
+            unlabelled.read("", &format!("$ {command}"), Readers::MAX);
         }
         let (labelled, budget) = (BTreeMap::new(), budget.clone());
         let streams = TaskStreams { unlabelled, labelled, budget, overflowed: false };
@@ -41,12 +43,16 @@ impl Console {
 
     pub fn push(&mut self, output: &[u8]) {
         let Self { lines, filter, streams } = self;
-        lines.push(output, &mut |block| filter.select(block, &mut |line| streams.read(line)));
+        lines.push(output, &mut |block| {
+            filter.select(block, &mut |line, readers| streams.read(line, readers))
+        });
     }
 
     pub fn finish(self) -> ParsedTests {
         let Self { mut lines, mut filter, mut streams } = self;
-        lines.finish(&mut |block| filter.select(block, &mut |line| streams.read(line)));
+        lines.finish(&mut |block| {
+            filter.select(block, &mut |line, readers| streams.read(line, readers))
+        });
         streams.finish()
     }
 }
@@ -60,10 +66,10 @@ struct TaskStreams {
 }
 
 impl TaskStreams {
-    fn read(&mut self, line: &[u8]) -> bool {
+    fn read(&mut self, line: &[u8], readers: Readers) -> bool {
         // Any command of a script may start its output with a byte order mark.
-        let (line, _) = encoding_rs::UTF_8.decode_with_bom_removal(line);
-        let line = line.trim_end();
+        let line = line.to_str_lossy();
+        let line = line.strip_prefix('\u{feff}').unwrap_or(&line).trim_end();
         // Inside a run, a label is something that a test printed.
         let labelled = if self.unlabelled.is_in_a_run() { None } else { split_label(line) };
         if let Some(part) = labelled {
@@ -71,11 +77,11 @@ impl TaskStreams {
                 self.add_stream(part.label, part.kind);
             }
             let stream = self.labelled.get_mut(part.label);
-            if stream.is_some_and(|stream| stream.read(part.label, visible(part.text))) {
+            if stream.is_some_and(|stream| stream.read(part.label, visible(part.text), readers)) {
                 return true;
             }
         }
-        self.unlabelled.read("", visible(line))
+        self.unlabelled.read("", visible(line), readers)
     }
 
     fn add_stream(&mut self, label: &str, kind: LabelKind) {

@@ -1,6 +1,6 @@
 //! One task's output, read by every runner.
 
-use super::{caches::Caches, label::LabelKind};
+use super::{caches::Caches, keywords::Readers, label::LabelKind};
 use crate::checks::gate::{
     names::NameBudget,
     parsed::ParsedTests,
@@ -35,13 +35,15 @@ impl TaskStream {
     }
 
     /// Says whether a runner recognised the line.
-    pub fn read(&mut self, label: &str, line: &str) -> bool {
+    pub fn read(&mut self, label: &str, line: &str, concerned: Readers) -> bool {
         self.lines_lacking = self.lines_lacking.saturating_sub(1);
-        if self.quoting.is_none() {
+        let is_concerned = |reader: &usize| concerned >> reader & 1 == 1;
+        if self.quoting.is_none() && is_concerned(&self.readers.len()) {
             self.caches.read(label, line);
         }
         let mut recognised = false;
-        for index in self.quoting.map_or(0..self.readers.len(), |only| only..only + 1) {
+        let listening = self.quoting.map_or(0..self.readers.len(), |only| only..only + 1);
+        for index in listening.filter(is_concerned) {
             let (runner, tracker) = &mut self.readers[index];
             let runs = tracker.runs();
             tracker.inside_another_run = self.open_runs > usize::from(tracker.is_open());
@@ -51,7 +53,7 @@ impl TaskStream {
             recognised = true;
             if tracker.runs() > runs {
                 self.caches.tests_were_counted();
-                self.forget_borrowed_names();
+                self.forget_borrowed_tests(index);
             }
             let trackers = || self.readers.iter().map(|(_, tracker)| tracker);
             self.open_runs = trackers().filter(|tracker| tracker.is_open()).count();
@@ -62,9 +64,14 @@ impl TaskStream {
     }
 
     /// Several runners mark a test with a tick, so each may have noted another's tests.
-    fn forget_borrowed_names(&mut self) {
-        for (_, tracker) in self.readers.iter_mut().filter(|(_, tracker)| !tracker.is_open()) {
-            tracker.forget_names();
+    fn forget_borrowed_tests(&mut self, ended: usize) {
+        for (index, (runner, tracker)) in self.readers.iter_mut().enumerate() {
+            if !tracker.is_open() {
+                tracker.forget_names();
+                if index != ended {
+                    runner.another_run_ended();
+                }
+            }
         }
     }
 

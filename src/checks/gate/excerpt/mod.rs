@@ -1,5 +1,6 @@
 //! The part of a failed gate's output that says what went wrong.
 
+mod line_kinds;
 mod passage;
 mod sections;
 
@@ -10,18 +11,21 @@ use std::{
 };
 
 use bstr::ByteSlice;
-use passage::{Passage, is_noise, tells_a_cause};
+use line_kinds::{is_noise, panicking_thread, tells_a_cause};
+use passage::Passage;
 use sections::Sections;
 
 use super::{
     console::{Lines, visible},
     junit::FailedCase,
+    names::TestOutcome,
     parsed::ParsedTests,
     runners::printed_by_go,
 };
 use crate::{
     model::text,
     redact::{Redactor, strip_escapes},
+    rules::test_name::is_spelled_in,
 };
 
 const GAP: &str = "…";
@@ -32,22 +36,34 @@ const LONGEST_LINE: usize = 240;
 /// How much of the log's end is searched when no runner has marked its failures.
 const SEARCHED_END: u64 = 256 * 1024;
 
-/// Gives `None` when the log is empty.
-pub fn of_log(log: &Path, parsed: &ParsedTests) -> Option<String> {
+/// Gives `None` when the log is empty. The failures of quarantined tests are left out.
+pub fn of_log(log: &Path, parsed: &ParsedTests, quarantined: &[String]) -> Option<String> {
     let mut sections = Sections::new(parsed);
     if sections.has_markers() {
         read_lines(log, u64::MAX, |line| sections.read(line));
     }
-    let mut lines = share(sections.finish());
+    let (mut passages, failed) = (sections.finish(), parsed.names.of(TestOutcome::Failed));
+    let is_about = |passage: &Passage, name: &String| is_spelled_in(name, &passage.heading);
+    passages.retain(|passage| {
+        let mut tests = failed.iter().filter(|name| is_about(passage, name)).peekable();
+        quarantined.is_empty()
+            || tests.peek().is_none()
+            || tests.any(|it| !quarantined.contains(it))
+    });
+    let mut lines = share(passages);
     let mut end = Vec::new();
     read_lines(log, SEARCHED_END, |line| end.extend((!is_noise(line)).then(|| line.to_owned())));
     if lines.is_empty() {
-        return render(causes_and_end(&end));
+        // With `--nocapture`, only its panic tells of a Rust test's failure.
+        let is_failing = |thread| failed.iter().any(|name| name.rsplit(' ').next() == Some(thread));
+        let panic = end.iter().position(|line| panicking_thread(line).is_some_and(is_failing));
+        return render(causes_and_end(&end[panic.unwrap_or(0)..]));
     }
     // The gate may have failed for something after the tests.
     let last = if parsed.counts().is_some() { 3 } else { 6 };
     let last = end.drain(end.len().saturating_sub(last)..);
-    let news: Vec<String> = last.filter(|line| !lines.contains(line)).collect();
+    let is_shown = |line: &String| lines.iter().any(|shown| shown.ends_with(line.trim()));
+    let news: Vec<String> = last.filter(|line| !is_shown(line)).collect();
     if !news.is_empty() {
         lines.push(GAP.to_owned());
     }
@@ -55,7 +71,11 @@ pub fn of_log(log: &Path, parsed: &ParsedTests) -> Option<String> {
     render(lines)
 }
 
-pub fn of_reports(failures: &[FailedCase], redactor: &Redactor) -> Option<String> {
+pub fn of_reports(
+    failures: &[FailedCase],
+    redactor: &Redactor,
+    quarantined: &[String],
+) -> Option<String> {
     let passage = |failure: &FailedCase| {
         let mut passage = Passage::new(&redactor.text(&format!("FAILED {}", failure.name)));
         let explanation = redactor.text(&failure.explanation);
@@ -69,8 +89,9 @@ pub fn of_reports(failures: &[FailedCase], redactor: &Redactor) -> Option<String
         passage
     };
     // Without messages in the report, the log says more.
-    failures.iter().find(|failure| !failure.explanation.trim().is_empty())?;
-    render(share(failures.iter().map(passage).collect()))
+    let own = failures.iter().filter(|failure| !quarantined.contains(&failure.name));
+    own.clone().find(|failure| !failure.explanation.trim().is_empty())?;
+    render(share(own.map(passage).collect()))
 }
 
 pub fn log_tail(log: &Path) -> String {

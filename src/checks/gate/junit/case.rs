@@ -1,13 +1,12 @@
 //! One `<testcase>`: its name, its outcome and why it failed.
 
-use std::borrow::Cow;
-
 use bstr::ByteSlice;
 use quick_xml::{escape, events::BytesStart};
 
 use crate::checks::gate::{
     names::{NameBudget, TestOutcome::*},
     parsed::{ParsedTests, count},
+    reports::{attribute, unescaped},
     runners::{is_hook, is_script},
 };
 
@@ -34,6 +33,8 @@ pub struct FailedCase {
 pub struct TestCase {
     name: String,
     is_stand_in: bool,
+    /// node:test has a case for a file in which no test ran.
+    is_file: bool,
     failed: bool,
     skipped: bool,
     /// node:test gives a failing todo both a `<skipped>` and a `<failure>`.
@@ -49,6 +50,7 @@ impl TestCase {
         let is_stand_in = STAND_INS.contains(&name.as_str())
             || is_hook(&name)
             || (name == class && is_script(&name));
+        let is_file = class == "test" && is_script(&name) && !name.contains(' ');
         let mut parts: Vec<&str> = match class.as_str() {
             // node:test gives every case the class "test".
             "" | "test" => suites.filter(|title| !title.is_empty()).collect(),
@@ -61,6 +63,7 @@ impl TestCase {
         Self {
             name: name.unwrap_or_default(),
             is_stand_in,
+            is_file,
             failed: is(&["fail", "failed", "failure", "error"]),
             skipped: is(&["notrun", "disabled", "skip", "skipped", "ignored", "pending"])
                 || ["skipped", "suppressed"].contains(&attribute(tag, "result").as_str()),
@@ -106,6 +109,9 @@ impl TestCase {
             Self { retried: true, .. } => &[Passed, Flaky],
             _ => &[Passed],
         };
+        if self.is_file && outcomes == [Passed] {
+            parsed.add_empty_file(&self.name);
+        }
         // pytest writes a second case for the teardown of a test that failed.
         let is_second_error = parsed.names.of(Failed).last() == Some(&self.name)
             && self.explanation.starts_with(b"\nfailed on teardown");
@@ -129,15 +135,4 @@ impl TestCase {
         let explanation = text.split_inclusive('\n').map(unescaped).collect();
         FailedCase { name: self.name, explanation }
     }
-}
-
-/// Gives an empty text when the tag lacks it. A malformed attribute hides no other.
-pub fn attribute(tag: &BytesStart, key: &str) -> String {
-    let mut attributes = tag.attributes();
-    let found = attributes.with_checks(false).flatten().find(|it| it.key.into_inner() == key);
-    found.map(|found| unescaped(found.value.trim()).into_owned()).unwrap_or_default()
-}
-
-fn unescaped(text: &str) -> Cow<'_, str> {
-    escape::unescape(text).unwrap_or(Cow::Borrowed(text))
 }

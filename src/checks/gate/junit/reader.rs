@@ -1,22 +1,23 @@
-//! Reads one report as a stream, counting its cases. Totals in headers are often wrong, and unused.
+//! Reads one report as a stream, counting its cases. Totals in headers are often wrong.
 
-use std::{error::Error, io::Read};
+use std::io::Read;
 
-use quick_xml::{
-    Reader,
-    events::{BytesStart, Event},
-};
+use jiff::Timestamp;
+use quick_xml::events::BytesStart;
 
 use super::{
-    case::{FailedCase, TestCase, attribute},
-    source::ReportSource,
+    age::{OldReport, latest_reading},
+    case::{FailedCase, TestCase},
 };
 use crate::{
-    checks::gate::{names::NameBudget, parsed::ParsedTests},
-    model::{Counts, text},
+    checks::gate::{
+        names::NameBudget,
+        parsed::{ParsedTests, total},
+        reports::{ReportSource, XmlReader, attribute, read_xml},
+    },
+    model::Counts,
 };
 
-const DEEPEST: usize = 256;
 const LONGEST_TITLE: usize = 200;
 const MOST_FAILURES_EXPLAINED: usize = 20;
 
@@ -27,16 +28,43 @@ pub struct JunitReports {
     pub failures: Vec<FailedCase>,
     /// The first report that is missing or can't be read gives this cause and hint.
     pub problem: Option<(String, &'static str)>,
+    /// The latest time that the last report gives for its suites.
+    pub stamp: Option<Timestamp>,
+    pub old: Option<OldReport>,
     budget: NameBudget,
+    open: Vec<Element>,
 }
 
 /// This is an element that is open.
 enum Element {
-    Suite(String),
+    Suite(String, Header),
     TestCase(TestCase),
     /// Its text explains why the case around it failed.
     Failure,
     Other,
+}
+
+/// What a suite says of itself, and the counts before it.
+struct Header {
+    tests: Option<u64>,
+    has_failures: bool,
+    before: Counts,
+}
+
+impl Header {
+    fn of(tag: &BytesStart, before: Counts) -> Self {
+        let [tests, failures, errors] =
+            ["tests", "failures", "errors"].map(|key| attribute(tag, key).parse::<u64>().ok());
+        Self { tests, has_failures: failures.max(errors) > Some(0), before }
+    }
+
+    /// Where every case is listed, the cases are believed: headers also count retries and todos.
+    fn has_unlisted_failures(&self, after: Counts) -> bool {
+        let listed = total(after) - total(self.before);
+        self.has_failures
+            && after.failed == self.before.failed
+            && (listed == 0 || self.tests > Some(listed))
+    }
 }
 
 impl JunitReports {
@@ -47,87 +75,64 @@ impl JunitReports {
 
     /// The error gives the cause and the place.
     pub fn read(&mut self, bytes: impl Read) -> Result<(), String> {
-        let source = ReportSource::new(bytes).map_err(|cause| cause.to_string())?;
-        let mut reader = Reader::from_reader(source);
+        let mut source = ReportSource::new(bytes).map_err(|cause| cause.to_string())?;
         self.parsed.count(Counts::default());
-        let result = self.read_elements(&mut reader);
-        result.map_err(|cause| format!("{cause}, at {}", reader.get_mut().place()))
+        self.open.clear();
+        self.stamp = None;
+        read_xml(&mut source, self).map_err(|cause| format!("{cause}, at {}", source.place()))
     }
+}
 
-    fn read_elements(&mut self, reader: &mut Reader<ReportSource>) -> Result<(), String> {
-        let mut open: Vec<Element> = Vec::new();
-        let mut buffer = Vec::new();
-        let mut has_root = false;
-        loop {
-            let depth = open.len();
-            let mut explained = explained_case(&mut open);
-            let text = |text: &[u8]| explained.iter_mut().for_each(|case| case.explain(text));
-            reader.get_mut().read_text(text).map_err(|cause| cause.to_string())?;
-            buffer.clear();
-            match reader.read_event_into(&mut buffer).map_err(describe)? {
-                Event::Start(_) if depth == DEEPEST => {
-                    return Err(format!("its depth is past the limit of {DEEPEST} elements"));
-                }
-                Event::Start(tag) => {
-                    let element = self.enter(&tag, &mut open);
-                    open.push(element);
-                }
-                Event::Empty(tag) => {
-                    let element = self.enter(&tag, &mut open);
-                    has_root |= self.leave(Some(element), &open);
-                }
-                Event::End(_) => has_root |= self.leave(open.pop(), &open),
-                Event::CData(text) => explained.iter_mut().for_each(|it| it.explain_text(&text)),
-                // Left unexpanded, an entity could hide a failure.
-                Event::DocType(text) if text.contains("<!ENTITY") => {
-                    return Err("it declares entities, which are never expanded".to_owned());
-                }
-                Event::Eof if depth > 0 => {
-                    let unclosed = text::plural(depth as u64, "element");
-                    return Err(format!("it is truncated, with {unclosed} still open"));
-                }
-                Event::Eof if has_root => return Ok(()),
-                Event::Eof => return Err("it holds no XML element".to_owned()),
-                _ => {}
+impl XmlReader for JunitReports {
+    fn enter(&mut self, tag: &BytesStart) -> Result<(), String> {
+        let element = match (tag.local_name().into_inner(), self.open.last_mut()) {
+            (kind @ ("testsuite" | "testsuites"), _) => {
+                self.stamp = self.stamp.max(latest_reading(&attribute(tag, "timestamp")));
+                let title = Some(attribute(tag, "name"))
+                    .filter(|title| kind == "testsuite" && title.len() <= LONGEST_TITLE);
+                let header = Header::of(tag, self.parsed.counted.unwrap_or_default());
+                Element::Suite(title.unwrap_or_default(), header)
             }
-        }
-    }
-
-    fn enter(&mut self, tag: &BytesStart, open: &mut [Element]) -> Element {
-        match (tag.local_name().into_inner(), open.last_mut()) {
-            ("testsuite", _) => {
-                let title = attribute(tag, "name");
-                Element::Suite(if title.len() <= LONGEST_TITLE { title } else { String::new() })
+            ("testcase", _) => {
+                Element::TestCase(TestCase::new(tag, self.open.iter().filter_map(title)))
             }
-            ("testcase", _) => Element::TestCase(TestCase::new(tag, open.iter().filter_map(title))),
             (_, Some(Element::TestCase(case))) => match case.note(tag) {
                 true => Element::Failure,
                 false => Element::Other,
             },
-            ("failure" | "error", Some(Element::Suite(_))) => {
+            ("failure" | "error", Some(Element::Suite(..))) => {
                 self.parsed.breakage = Some("its report has a suite that failed outside its tests");
                 Element::Other
             }
             _ => Element::Other,
-        }
+        };
+        self.open.push(element);
+        Ok(())
     }
 
-    /// Says whether that was a root.
-    fn leave(&mut self, element: Option<Element>, open: &[Element]) -> bool {
-        if let Some(Element::TestCase(case)) = element {
-            case.count(&mut self.parsed, &self.budget);
-            if case.has_failed() && self.failures.len() < MOST_FAILURES_EXPLAINED {
-                self.failures.push(case.into_failed());
+    fn leave(&mut self) {
+        let counts = self.parsed.counted.unwrap_or_default();
+        match self.open.pop() {
+            Some(Element::TestCase(case)) => {
+                case.count(&mut self.parsed, &self.budget);
+                if case.has_failed() && self.failures.len() < MOST_FAILURES_EXPLAINED {
+                    self.failures.push(case.into_failed());
+                }
             }
+            Some(Element::Suite(_, header)) if header.has_unlisted_failures(counts) => {
+                self.parsed.breakage = Some("a suite in its report counts failures and lists none");
+            }
+            _ => {}
         }
-        open.is_empty()
     }
-}
 
-/// The error's own text gives only its kind.
-fn describe(error: quick_xml::Error) -> String {
-    let cause = error.source().map_or_else(|| error.to_string(), ToString::to_string);
-    text::shorten(&cause, LONGEST_TITLE).into_owned()
+    fn text(&mut self, escaped: &[u8]) {
+        explained_case(&mut self.open).into_iter().for_each(|case| case.explain(escaped));
+    }
+
+    fn cdata(&mut self, text: &str) {
+        explained_case(&mut self.open).into_iter().for_each(|case| case.explain_text(text));
+    }
 }
 
 fn explained_case(open: &mut [Element]) -> Option<&mut TestCase> {
@@ -135,5 +140,5 @@ fn explained_case(open: &mut [Element]) -> Option<&mut TestCase> {
 }
 
 fn title(element: &Element) -> Option<&str> {
-    if let Element::Suite(title) = element { Some(title) } else { None }
+    if let Element::Suite(title, _) = element { Some(title) } else { None }
 }

@@ -6,7 +6,7 @@ use super::prelude::*;
 
 pub const FORMAT: OutputFormat = OutputFormat {
     name: "ctest",
-    keywords: &["Test pro", " ...", "0% test", "No test", "Passed "],
+    keywords: &["Test pro", "0 sec\n", "0 sec\r", "0% test", "No test"],
     start: start::<Ctest>,
     marker: |line| match result(line) {
         Some(result) if result.outcome == Failed => Some(FailureMarker::ResultLine),

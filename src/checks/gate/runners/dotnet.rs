@@ -4,7 +4,18 @@ use super::prelude::*;
 
 pub const FORMAT: OutputFormat = OutputFormat {
     name: "dotnet test",
-    keywords: &["Test run ", "Test Run ", "Test summary", "Total", "Passed ", "Failed ", "No test"],
+    keywords: &[
+        "Test run ",
+        "Test Run ",
+        "Test summary",
+        "Total tests",
+        "  Passed ",
+        "Passed! ",
+        "  Failed ",
+        "Failed! ",
+        "Skipped! ",
+        "No test",
+    ],
     start: start::<Dotnet>,
     marker: |line| {
         let failed = result(line).map(|(outcome, _)| outcome == Failed);

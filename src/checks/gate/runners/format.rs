@@ -4,8 +4,8 @@ use super::tracker::RunTracker;
 
 pub struct OutputFormat {
     pub name: &'static str,
-    /// Deep in a long output, only lines with one of these are read, and the lines after one that
-    /// was recognised. Each has four bytes or more; a `0` at either end stands for any digit.
+    /// Deep in a long output, the runner gets only lines with one of these, and the lines after one
+    /// that was recognised. Each has four bytes or more, and a `0` stands for any digit.
     pub keywords: &'static [&'static str],
     pub start: fn() -> Box<dyn OutputParser>,
     /// This finds the messages of failing tests in the log.
@@ -15,6 +15,9 @@ pub struct OutputFormat {
 pub trait OutputParser {
     /// Takes a line without colour, label or trailing space. Gives `Some` if it is this runner's.
     fn read(&mut self, line: &str, tracker: &mut RunTracker) -> Option<()>;
+
+    /// Another runner gave its summary, so the lines before that were not this one's.
+    fn another_run_ended(&mut self) {}
 
     /// The output has ended.
     fn end(&mut self, _tracker: &mut RunTracker) {}
@@ -29,6 +32,10 @@ pub fn start<P: OutputParser + Default + 'static>() -> Box<dyn OutputParser> {
 pub enum FailureMarker {
     /// It names a failure whose message follows.
     Heading,
+    /// It is a heading that goes on, further indented each time, up to a line that ends in a colon.
+    NestedHeading,
+    /// The next line is a heading.
+    Preface,
     /// It names a failure whose message may also have come just before.
     ResultLine,
     /// It names a failure whose message came just before.
@@ -37,6 +44,10 @@ pub enum FailureMarker {
     Boundary,
     /// Until the next boundary, the headings are those of tests that did not fail.
     Harmless,
+    /// It names a test, and the headings below it name only its assertions.
+    Title,
+    /// It is a heading if it is the name of a failing test.
+    BareName,
 }
 
 pub fn heading_or_boundary(is_heading: bool, is_boundary: bool) -> Option<FailureMarker> {

@@ -26,6 +26,8 @@ pub const FORMAT: OutputFormat = OutputFormat {
 };
 
 const LOUDER: &str = "plain `go test` prints no counts: use `go test -json` or `go test -v`";
+const SILENT_PACKAGE: &str = "a Go package listed no test and is not counted: see whether its \
+                              TestMain returned early, or it ran without -v";
 
 /// This is the state of the package whose output is passing by.
 #[derive(Default)]
@@ -68,6 +70,12 @@ impl OutputParser for Go {
         } else {
             // Their package was never printed, so they would match no other run's.
             tracker.forget_names();
+        }
+        // Beside packages that listed their tests, one that is `ok` without any had none to list.
+        let parsed = &mut tracker.parsed;
+        let is_verbose = parsed.counted.is_some_and(|counts| counts.executed() > 0);
+        if is_verbose && parsed.breakage.is_none() && parsed.uncounted.take().is_some() {
+            parsed.advice = Some(SILENT_PACKAGE);
         }
     }
 }

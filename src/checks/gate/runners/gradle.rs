@@ -47,10 +47,11 @@ impl OutputParser for Gradle {
         if let Some(heading) = line.strip_prefix("> Task ") {
             self.task(heading, tracker);
         } else if starts_with_any(line, &["BUILD SUCCESSFUL in ", "BUILD FAILED in "]) {
-            if line.starts_with("BUILD FAILED") && !self.tasks.is_empty() {
+            let has_failed = line.starts_with("BUILD FAILED") && !self.tasks.is_empty();
+            self.settle(tracker);
+            if has_failed && tracker.parsed.failed() == 0 {
                 tracker.broke("the build failed");
             }
-            self.settle(tracker);
         } else if let Some(counts) = summary(line) {
             let task = self.current.clone().unwrap_or_default();
             self.tasks.entry(task).or_default().summary = Some(counts);

@@ -49,7 +49,11 @@ impl OutputParser for Jest {
         } else if let (Some((path, failed)), false) = (file(line), tracker.inside_another_run) {
             let signs = [".test.", ".spec.", "__tests__"];
             self.saw_a_test_file |= signs.iter().any(|sign| path.contains(sign));
-            self.file = Some((path.replacen("./", "", 1), failed));
+            let path = path.replacen("./", "", 1);
+            if !failed {
+                tracker.passed_file(&path);
+            }
+            self.file = Some((path, failed));
             self.tree = Some(Outline::default());
         } else if line.trim_start().starts_with("LOGGING RETRY ERRORS ") {
             self.retried += 1;

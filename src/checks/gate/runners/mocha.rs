@@ -7,9 +7,11 @@ pub const FORMAT: OutputFormat = OutputFormat {
     keywords: &["0 pass", "✔ ", "✓ ", "during run", "\"stats\""],
     start: start::<Mocha>,
     marker: |line| {
-        let is_heading = line.strip_prefix("  ").and_then(numbered).is_some();
+        if line.strip_prefix("  ").and_then(numbered).is_some() {
+            return Some(FailureMarker::NestedHeading);
+        }
         let is_result = line.trim_start().starts_with(['✔', '✓']) || passing(line).is_some();
-        heading_or_boundary(is_heading || is_load_error(line), is_result || line.starts_with("> "))
+        heading_or_boundary(is_load_error(line), is_result || line.starts_with("> "))
     },
 };
 
@@ -73,6 +75,10 @@ impl OutputParser for Mocha {
             self.tree.read(line, tracker)?;
         }
         Some(())
+    }
+
+    fn another_run_ended(&mut self) {
+        self.tree.is_mochas = false;
     }
 
     fn end(&mut self, tracker: &mut RunTracker) {
@@ -171,7 +177,7 @@ impl SpecTree {
         if text.chars().all(|mark| "․.,!".contains(mark)) {
             self.passes += text.matches(['․', '.']).count() as u64;
         } else if self.fits(indent) && !text.starts_with("at ") {
-            self.is_mochas &= self.passes == 0 || !text.contains("passed");
+            self.is_mochas &= self.passes == 0 || !(text.contains("passed") || text == "─");
             self.outline.enter(indent, text);
         }
         None

@@ -48,11 +48,7 @@ pub fn note(outcome: TestOutcome, name: &str, tracker: &mut RunTracker) {
     let is_file = is_script(name) && (name.starts_with('/') || !name.contains(' '));
     match outcome {
         Failed if is_file => tracker.outside_tests(1),
-        Passed if is_file => {
-            tracker.parsed.empty_files += 1;
-            tracker.parsed.advice =
-                Some("node:test counted a file with no tests as a passing test");
-        }
+        Passed if is_file => tracker.parsed.add_empty_file(name),
         _ => tracker.name(outcome, name),
     }
 }
@@ -62,6 +58,9 @@ struct Spec {
     outline: Outline,
     summary: NodeSummary,
     saw_failure: bool,
+    /// The indents of the failures in the suites that are open.
+    failed_indents: Vec<usize>,
+    has_suite_failed_alone: bool,
     /// Below the summary, each failure is shown again, under a line that says where it is.
     is_repeating: bool,
     is_repeat: bool,
@@ -78,7 +77,7 @@ impl OutputParser for Spec {
         match text.split_once(' ')? {
             ("ℹ", figure) if indent == 0 => {
                 if let Some(counts) = self.summary.read(figure)? {
-                    if self.saw_failure && counts.failed == 0 {
+                    if self.saw_failure && (counts.failed == 0 || self.has_suite_failed_alone) {
                         tracker.broke("a suite or a hook failed");
                     }
                     tracker.finish(counts);
@@ -112,7 +111,14 @@ impl Spec {
             _ => Passed,
         };
         self.saw_failure |= outcome == Failed && indent == 0;
-        if !self.outline.closes(indent, title) {
+        let has_failure_inside = self.failed_indents.last().is_some_and(|last| *last > indent);
+        self.failed_indents.retain(|earlier| *earlier <= indent);
+        if outcome == Failed && self.failed_indents.last() != Some(&indent) {
+            self.failed_indents.push(indent);
+        }
+        if self.outline.closes(indent, title) {
+            self.has_suite_failed_alone |= outcome == Failed && !has_failure_inside;
+        } else {
             note(outcome, &self.outline.name(indent, title), tracker);
         }
         Some(())

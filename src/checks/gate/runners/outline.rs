@@ -31,7 +31,11 @@ impl Outline {
     }
 
     pub fn name(&mut self, indent: usize, test: &str) -> String {
+        self.joined(indent, test, " › ")
+    }
+
+    pub fn joined(&mut self, indent: usize, test: &str, separator: &str) -> String {
         self.leave(indent);
-        self.0.iter().flat_map(|(_, title)| [title, " › "]).chain([test]).collect()
+        self.0.iter().flat_map(|(_, title)| [title, separator]).chain([test]).collect()
     }
 }

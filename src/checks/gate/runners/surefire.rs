@@ -33,7 +33,9 @@ impl OutputParser for Surefire {
             "T E S T S" => tracker.begin(),
             "Results:" | "Results :" if has_level || tracker.is_open() => self.in_results = true,
             "No tests to run." | "Tests are skipped." if has_level => self.ran_nothing = true,
-            "BUILD FAILURE" if has_begun => tracker.broke("the build failed"),
+            "BUILD FAILURE" if has_begun && tracker.parsed.failed() == 0 => {
+                tracker.broke("the build failed")
+            }
             text if text.starts_with("Tests run: ") => self.summary(text, tracker)?,
             // `-q` leaves out the "Results:" above them.
             text @ ("Failures:" | "Errors:") if has_level => {

@@ -1,6 +1,6 @@
 //! The Test Anything Protocol: Bats, `node --test` when piped, tape and others.
 
-use super::{node, prelude::*};
+use super::{node, prelude::*, tape};
 
 pub const FORMAT: OutputFormat = OutputFormat {
     name: "tap",
@@ -14,11 +14,19 @@ pub const FORMAT: OutputFormat = OutputFormat {
     },
 };
 
+/// The one reader takes tape's output too, so this only marks its failures.
+pub const TAPE_FORMAT: OutputFormat = OutputFormat {
+    name: tape::NAME,
+    marker: |line| (FORMAT.marker)(line).or(line.starts_with("# ").then_some(FailureMarker::Title)),
+    ..FORMAT
+};
+
 /// A point is a line such as `not ok 3 - title # TODO reason`
 pub struct Point<'a> {
     pub number: u64,
     pub outcome: TestOutcome,
     pub title: &'a str,
+    has_dash: bool,
 }
 
 impl<'a> Point<'a> {
@@ -40,7 +48,8 @@ impl<'a> Point<'a> {
         // `bats --timing` adds the duration.
         let timed =
             title.rsplit_once(" in ").filter(|it| it.1.ends_with("ms") && is_duration(it.1));
-        Some(Self { number, outcome, title: timed.map_or(title, |(title, _)| title) })
+        let title = timed.map_or(title, |(title, _)| title);
+        Some(Self { number, outcome, title, has_dash: rest.starts_with(" - ") })
     }
 }
 
@@ -59,6 +68,9 @@ struct Tap {
     latest: Option<(TestOutcome, String)>,
     in_details: Option<usize>,
     node_summary: node::NodeSummary,
+    /// Unlike tape, most producers put a dash before a title, and their comments name no test.
+    has_dashes: bool,
+    assertions: tape::Assertions,
 }
 
 impl OutputParser for Tap {
@@ -93,7 +105,12 @@ impl OutputParser for Tap {
         } else if line.starts_with("Bail out!") {
             tracker.broke("the tests bailed out");
         } else if let Some(title) = text.strip_prefix("# Subtest: ") {
+            self.has_dashes = true;
             self.outline.enter(indent, title);
+        } else if let Some(title) = line.strip_prefix("# ").filter(|_| self.may_be_tape()) {
+            self.assertions.start_test(title, tracker);
+        } else if line == "# ok" && self.is_complete() && !self.has_dashes {
+            self.end(tracker);
         } else {
             self.is_complete().then_some(())?;
             if let Some(counts) = self.node_summary.read(line.strip_prefix("# ")?)? {
@@ -106,11 +123,17 @@ impl OutputParser for Tap {
 
     fn end(&mut self, tracker: &mut RunTracker) {
         if self.is_complete() {
-            return self.finish(self.leaves, tracker);
+            let skipped_tests = if self.has_dashes { 0 } else { self.assertions.skipped_tests };
+            if skipped_tests > 0 {
+                tracker.set_runner(tape::NAME);
+            }
+            let skipped = self.leaves.skipped + skipped_tests;
+            return self.finish(Counts { skipped, ..self.leaves }, tracker);
         }
         // Alone, a plan or a point may be any program's line.
         if self.has_header || (self.plan.is_some() && self.points > 0) {
             self.note_latest(tracker);
+            self.assertions.end_test(tracker);
             tracker.abort();
         }
         *self = Self::default();
@@ -120,6 +143,10 @@ impl OutputParser for Tap {
 impl Tap {
     fn is_complete(&self) -> bool {
         self.plan == Some(self.points)
+    }
+
+    fn may_be_tape(&self) -> bool {
+        self.has_header && !self.has_dashes && self.plan.is_none()
     }
 
     fn point(&mut self, point: &Point, line: &str, tracker: &mut RunTracker) -> Option<()> {
@@ -132,8 +159,10 @@ impl Tap {
             if point.number == 1 && self.is_complete() {
                 self.end(tracker);
             }
-            // Out of turn, it is something that a test printed.
-            (point.number == self.points + 1 && !self.is_complete()).then_some(())?;
+            // Out of turn, it is something that a test printed. But Node.js 20 numbers a file that
+            // stands in as a test by its place among the files.
+            let is_file = self.has_header && is_script(point.title);
+            ((is_file || point.number == self.points + 1) && !self.is_complete()).then_some(())?;
             self.points += 1;
             self.saw_failure |= point.outcome == Failed;
         } else if !self.has_header {
@@ -141,9 +170,14 @@ impl Tap {
         }
         self.note_latest(tracker);
         let is_parent = std::mem::replace(&mut self.previous_indent, indent) > indent;
+        self.has_dashes |= point.has_dash && !(self.assertions.has_test() && self.points > 1);
         // Vitest puts a suite's point first, and its tests in braces.
         if text.ends_with(" {") && text.contains(" # ") {
             self.outline.enter(indent, point.title);
+        } else if self.may_be_tape() && self.assertions.has_test() {
+            count(&mut self.leaves, point.outcome);
+            self.assertions.add(point.outcome);
+            tracker.set_runner(tape::NAME);
         } else if !is_parent {
             count(&mut self.leaves, point.outcome);
             self.latest = Some((point.outcome, self.outline.name(indent, point.title)));
@@ -161,6 +195,7 @@ impl Tap {
 
     fn finish(&mut self, counts: Counts, tracker: &mut RunTracker) {
         self.note_latest(tracker);
+        self.assertions.end_test(tracker);
         if self.saw_failure && counts.failed == 0 {
             tracker.broke("a suite or a hook failed");
         }

@@ -68,6 +68,8 @@ impl RunTracker {
         if let (Some(failing), false) = (self.offered.filter(hides_failure), self.open) {
             self.parsed.count(failing);
         }
+        let is_named = self.names.of(TestOutcome::Passed).len() as u64 >= counts.passed;
+        self.parsed.has_unlisted_passes |= !is_named && !self.names.has_files();
         self.parsed.count(counts);
         self.close();
     }
@@ -138,6 +140,15 @@ impl RunTracker {
 
     pub fn name(&mut self, outcome: TestOutcome, name: &str) {
         self.names.add(outcome, name, &self.budget);
+    }
+
+    /// Takes back the name of what proved to be no test.
+    pub fn unname(&mut self, outcome: TestOutcome, name: &str) {
+        self.names.remove(outcome, name);
+    }
+
+    pub fn passed_file(&mut self, path: &str) {
+        self.names.add_passed_file(path, &self.budget);
     }
 
     /// Takes a name that follows its run's summary.

@@ -87,6 +87,10 @@ impl Vitest {
             }
             _ => outcome_of(mark, &["✓"], &["×"], &["↓", "□"])?,
         };
+        if let (Passed, Some(path)) = (outcome, file(rest)) {
+            tracker.passed_file(path);
+            return Some(());
+        }
         let name = if mark == "FAIL" { rest } else { without_notes(rest, outcome) };
         let is_flaky = outcome == Passed && rest[name.len()..].contains("(retry x");
         self.retried += u64::from(is_flaky);
@@ -109,6 +113,13 @@ impl Vitest {
         tracker.finish(Counts { flaky: self.retried.min(counts.passed), ..counts });
         *self = Self::default();
     }
+}
+
+/// Reads `src/cart.test.ts (3 tests | 1 skipped) 5ms`.
+fn file(text: &str) -> Option<&str> {
+    let (path, figures) = text.rsplit_once(" (")?;
+    number_of("test", figures)?;
+    Some(path.trim()).filter(|path| path.contains('.') && !path.contains(" > "))
 }
 
 /// The figures come first, so they survive in a line that was too long to keep whole.

@@ -107,6 +107,28 @@ fn a_passing_run_raises_no_alarm() {
 }
 
 #[test]
+fn a_run_that_broke_off_is_never_taken_as_whole() {
+    let endings = ["--exit.txt", "--bail.txt", "--throws.txt", "--maxfail.txt", "--fail-fast.txt"];
+    let is_cut = |it: &Recording| endings.iter().any(|ending| it.file.ends_with(ending));
+    // tap-spec prints nothing of its own before its summary.
+    for sample in
+        console_samples().into_iter().filter(|it| is_cut(it) && !it.file.starts_with("tap-spec"))
+    {
+        let parsed = super::read(&sample.bytes);
+        let alarm = parsed.breakage.or(parsed.unfinished);
+        assert!(alarm.is_some() || parsed.failed() > 0, "{}", sample.file);
+    }
+}
+
+#[test]
+fn one_runner_is_recognised_in_each_recording() {
+    for sample in telling_samples().into_iter().filter(|it| !it.file.starts_with("chain")) {
+        let runners = super::read(&sample.bytes).runners;
+        assert!(runners.len() <= 1, "{}: {runners:?}", sample.file);
+    }
+}
+
+#[test]
 fn colour_and_crlf_change_nothing() {
     assert_counts(console_samples(), |it| {
         rewritten(it, |line| format!("\x1b[32m{line}\x1b[0m\r\n"))

@@ -1,6 +1,6 @@
 //! Output that the recordings lack, written after the runners' documented formats.
 
-use super::{figures, read};
+use super::{super::names::TestOutcome, figures, read};
 
 #[test]
 fn dotnet_gives_counts_in_each_of_its_summaries() {
@@ -78,6 +78,12 @@ fn tools_that_run_no_tests_are_not_taken_for_runners() {
         "trim trailing whitespace.................Passed\ncheck yaml...........(no files to check)Skipped\n",
         "    Finished `test` profile in 0.1s\n  Executable unittests src/lib.rs (target/debug/deps/shop-1a2b)\n",
         "ok\nOK\nPASS\nrunning 3 tests\nok 1\n0 failed\n",
+        "Started\nFailures:\n1) the disk is full\nFinished in 3 seconds\n",
+        "Loaded suite of plugins\nRun options: --seed 4\nFinished in 0.5s\nError:\nJob#run:\n",
+        "\n  Bundles\n\n    ✔ app.js\n    ✖ app.css\n\n  total:     2\n  duration:  3s\n",
+        "\n  ✔ Linted\n  ✖ 2 problems\n  ─\n\n  3 files changed\n",
+        "  Total:     3\n  Skipped:   1\n  Duration:  2ms\n",
+        "1/3 download OK 0.2s\nOk:   3\nFull log written to build.log\n",
     ] {
         assert_eq!(read(output), read(""), "{output}");
     }
@@ -95,4 +101,22 @@ fn a_session_that_a_test_starts_is_not_counted_but_one_beside_it_is() {
     };
     assert_eq!(figures(&read(output("/tmp/pytest-of-user/pytest-1/test_a0"))), Some([2, 0, 0, 0]));
     assert_eq!(figures(&read(output("/app"))), Some([2, 1, 0, 0]));
+}
+
+#[test]
+fn minitest_is_read_as_rails_and_parallel_processes_show_it() {
+    let start = "Run options: --seed 4\n\n# Running:\n\n";
+    let end = |failures| {
+        format!(
+            "\nFinished in 0.5s, 4.0 runs/s, 4.0 assertions/s.\n\
+             2 runs, 2 assertions, {failures} failures, 0 errors, 0 skips\n"
+        )
+    };
+    let failure = ".F\n\nFailure:\nCartTest#test_adds [test/cart_test.rb:5]:\nExpected 2\n\n\
+                   bin/rails test test/cart_test.rb:4\n";
+    let rails = read([start, failure, &end(1)].concat());
+    assert_eq!(figures(&rails), Some([1, 1, 0, 0]));
+    assert_eq!(rails.names.of(TestOutcome::Failed), ["CartTest#test_adds"]);
+    assert_eq!(figures(&read([start, start, &end(0), &end(0)].concat())), Some([4, 0, 0, 0]));
+    assert_eq!(read([start, start, &end(0)].concat()).unfinished, Some("minitest"));
 }

@@ -1,10 +1,7 @@
 //! The gate's judge, from what its commands printed and how they ended.
 
 use super::{
-    super::{
-        judge::{GateFacts, decide},
-        junit::JunitReports,
-    },
+    super::{facts::GateFacts, judge::decide, junit::JunitReports},
     read,
 };
 use crate::{

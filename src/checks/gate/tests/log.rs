@@ -9,7 +9,7 @@ fn logged(output: &[u8]) -> Vec<u8> {
     let file = tempfile::NamedTempFile::new().unwrap();
     let redactor = Redactor::default().with_secrets([SECRET.to_owned()]);
     let mut log = GateLog::create(file.path(), &redactor, None).unwrap();
-    output.chunks(250_000).for_each(|piece| log.push(piece));
+    output.chunks(250_000).for_each(|piece| log.push(piece.into()));
     log.finish().unwrap();
     std::fs::read(file).unwrap()
 }

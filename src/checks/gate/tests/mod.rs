@@ -1,4 +1,5 @@
 mod corpus;
+mod coverage;
 mod environment;
 mod excerpts;
 mod formats;
@@ -7,6 +8,7 @@ mod junit;
 mod log;
 mod names;
 mod properties;
+mod sources;
 
 use super::{fuzz::read_in_pieces, parsed::ParsedTests};
 

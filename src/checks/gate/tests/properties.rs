@@ -4,8 +4,9 @@ use bstr::ByteSlice;
 use proptest::{collection::vec, prelude::*, sample::Index, test_runner::RngSeed};
 
 use super::{
-    super::fuzz::{fuzz_console, fuzz_junit, read_in_pieces},
+    super::fuzz::{fuzz_console, fuzz_coverage, fuzz_junit, read_in_pieces},
     corpus::{console_samples, samples},
+    coverage::SAMPLES,
     read,
 };
 
@@ -13,6 +14,7 @@ static OUTPUTS: LazyLock<Vec<Vec<u8>>> =
     LazyLock::new(|| console_samples().into_iter().map(|sample| sample.bytes).collect());
 static REPORTS: LazyLock<Vec<Vec<u8>>> =
     LazyLock::new(|| samples("fixtures/runners/junit").into_iter().map(|it| it.bytes).collect());
+static COVERAGE: LazyLock<[Vec<u8>; 4]> = LazyLock::new(|| SAMPLES.map(Vec::from));
 
 /// Random bytes alone would never get past a parser's first word.
 fn damaged(originals: &'static [Vec<u8>]) -> impl Strategy<Value = Vec<u8>> {
@@ -66,8 +68,14 @@ proptest! {
     }
 
     #[test]
+    fn damaged_coverage_is_read_without_a_panic(report in damaged(&*COVERAGE)) {
+        fuzz_coverage(&report);
+    }
+
+    #[test]
     fn any_bytes_are_read_without_a_panic(bytes in vec(any::<u8>(), 0..400)) {
         fuzz_console(&bytes);
+        fuzz_coverage(&bytes);
         fuzz_junit(&bytes);
     }
 }

@@ -3,7 +3,7 @@
 use super::{
     super::facts::{ElementKind::*, Rect, TextBlock, TextRole::*, Zone},
     expectations::Expectations,
-    scene::{SPARSE, Scene, is_small_print, weight},
+    scene::{IMAGES, SPARSE, Scene, is_small_print, weight},
     wording,
 };
 use crate::{checks::failure::Failure, model::Reason};
@@ -17,6 +17,8 @@ pub struct Sign {
     description: String,
     stage: f64,
     is_icon: bool,
+    /// It stands on a line of its own, and so for something that is missing there.
+    is_alone: bool,
     is_in_scene: bool,
 }
 
@@ -26,6 +28,7 @@ pub fn signs_of_waiting(scene: &Scene) -> Vec<Sign> {
         description: format!("\"{}\"", block.text),
         stage: block.stage,
         is_icon: block.role == Control,
+        is_alone: block.role != Control,
         is_in_scene: scene.blocks.iter().any(|own| std::ptr::eq(*own, block)),
     });
     let is_row_of_dots = scene.count(&[Pulse]) >= 3;
@@ -40,10 +43,21 @@ pub fn signs_of_waiting(scene: &Scene) -> Vec<Sign> {
             description: description.into(),
             stage: element.stage,
             is_icon: element.rect.w.max(element.rect.h) <= ICON && element.kind == Spinner,
+            is_alone: element.kind != Pulse && !has_label(scene, element.rect),
             is_in_scene: scene.elements.iter().any(|own| std::ptr::eq(*own, element)),
         })
     });
     written.chain(drawn).collect()
+}
+
+/// Whether the sign is the icon of a text or a control on the same line.
+fn has_label(scene: &Scene, sign: Rect) -> bool {
+    let line =
+        Rect { x: sign.x - 40.0, y: sign.y + sign.h * 0.4, w: sign.w + 80.0, h: sign.h * 0.2 };
+    let survey = &scene.facts.survey;
+    let controls = survey.elements.iter().filter(|it| matches!(it.kind, Button | Field));
+    let mut neighbours = survey.blocks.iter().map(|it| it.bounds).chain(controls.map(|it| it.rect));
+    sign.w.max(sign.h) <= 2.0 * ICON && neighbours.any(|neighbour| neighbour.meets(line))
 }
 
 fn says_loading(block: &TextBlock) -> bool {
@@ -77,7 +91,9 @@ fn dominant_sign(scene: &Scene) -> Option<String> {
     let has_neighbours = other_text.map(|block| block.text.chars().count()).sum::<usize>() > SPARSE;
     let holds_stage =
         |sign: &Sign| sign.stage >= 0.5 && !sign.is_icon && (has_neighbours || !sign.is_in_scene);
-    let dominant = signs.into_iter().find(|it| holds_stage(it) || (it.is_in_scene && is_sparse));
+    let stands_in = |sign: &Sign| is_sparse || (sign.is_alone && !scene.has_data());
+    let dominant =
+        signs.into_iter().find(|it| holds_stage(it) || (it.is_in_scene && stands_in(it)));
     Some(dominant?.description)
 }
 
@@ -90,7 +106,7 @@ fn silent_sign(scene: &Scene) -> Option<String> {
         [only] if only.role != Control && wording::trails_off(&only.text) => {
             (scene.substance(|_| true) == 0).then(|| format!("\"{}\"", only.text))
         }
-        [] if scene.count(&[Picture, Surface]) == 1 && scene.count(&[Button]) == 0 => {
+        [] if scene.count(&IMAGES) == 1 && scene.count(&[Button]) == 0 => {
             let ink = scene.facts.ink.or(rects(Picture).next())?;
             (ink.w.max(ink.h) <= EMBLEM).then(|| "a lone icon".into())
         }
@@ -109,10 +125,24 @@ pub fn blank(scene: &Scene, expected: &Expectations) -> Option<Failure> {
         };
         return Some(Failure::fallback(Reason::Blank, "nothing is visible on it", hint));
     }
+    if is_canvas_undrawn(scene) && !is_loading_allowed {
+        let hint = "fix what should draw on it; if it is meant to be empty: allow = [\"loading\"]";
+        return Some(Failure::fallback(Reason::Blank, "nothing is drawn on its canvas", hint));
+    }
     let place = survey.empty_mount.as_deref().unwrap_or("the rest");
     let detail = format!("only its header or navigation is visible, and {place} is empty");
     let hint = "check that the route renders something; if this is the finished page: allow = [\"loading\"]";
     (is_shell(scene) && !is_loading_allowed).then(|| Failure::fallback(Reason::Blank, detail, hint))
+}
+
+/// An empty canvas with tools beside it is there for the user to draw on, unless a script complained.
+fn is_canvas_undrawn(scene: &Scene) -> bool {
+    let facts = scene.facts;
+    let area: f64 = facts.survey.undrawn.iter().map(|canvas| canvas.area()).sum();
+    let has_tools = scene.count(&[Button, Field]) > 0;
+    area > 0.15 * facts.window.area()
+        && !scene.has_data()
+        && (!has_tools || !facts.traffic.logged.is_empty())
 }
 
 /// Whether it is the frame of an app, with nothing in it.
@@ -123,7 +153,7 @@ fn is_shell(scene: &Scene) -> bool {
     let prose: usize = prose.map(|block| weight(&block.text)).sum();
     let (headings, controls) = (with_role(Heading).count(), with_role(Control).count());
     let has = |zone| scene.blocks.iter().any(|block| block.zone == zone);
-    if survey.beyond > 0 || scene.share_of(&[Picture, Surface]) > 0.05 || has(Zone::Main) {
+    if survey.beyond > 0 || scene.share_of(&IMAGES) > 0.05 || has(Zone::Main) {
         return false;
     }
     let is_navigation = controls >= 2 || (headings == 0 && !has(Zone::Band));
@@ -131,7 +161,10 @@ fn is_shell(scene: &Scene) -> bool {
         (true, true) => true,
         (true, false) => controls <= 12 && prose < SPARSE && is_navigation,
         (false, true) => {
-            controls <= 12 && prose < SPARSE / 3 && headings == 0 && !scene.has_imagery()
+            // A lone button there folds the sidebar.
+            let has_more = scene.has_imagery()
+                && !matches!(scene.elements[..], [only] if only.kind == Button && only.rect.w <= 2.0 * ICON);
+            controls <= 12 && prose < SPARSE / 3 && headings == 0 && !has_more
         }
         (false, false) => false,
     }

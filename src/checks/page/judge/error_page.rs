@@ -7,9 +7,9 @@ use std::ptr;
 use itertools::Itertools;
 
 use super::{
-    super::facts::{ElementKind::Field, TextBlock, TextRole::*},
+    super::facts::{ElementKind::Password, PageFacts, TextBlock, TextRole::*},
     expectations::Expectations,
-    scene::{SPARSE, Scene, weight},
+    scene::{FIELDS, SPARSE, Scene, weight},
     wording,
 };
 use crate::{checks::failure::Failure, model::Reason};
@@ -35,13 +35,18 @@ pub fn overlay(scene: &Scene) -> Option<Failure> {
 
 pub fn error_page(scene: &Scene, expected: &Expectations) -> Option<Failure> {
     let page = expected.page;
-    if page.expect_status.expects_error() {
+    // A mocked failure is there to bring up the page's own account of it.
+    let is_provoked =
+        scene.facts.traffic.exchanges.values().any(|it| it.is_mocked && it.status >= Some(400));
+    if page.expect_status.expects_error() || is_provoked {
         return None;
     }
     let culprit = generated_page(scene)
         .or_else(|| error_headline(scene))
-        .or_else(|| error_dialog(scene))
+        .or_else(|| error_dialog(scene, expected))
         .or_else(|| error_message(scene))
+        .or_else(|| error_alert(scene, expected))
+        .or_else(|| outage(scene))
         .or_else(|| stack_trace(scene))
         .or_else(|| logged_error(scene))?;
     let is_expected = |text: &String| {
@@ -64,7 +69,9 @@ fn lines(blocks: &[&TextBlock]) -> String {
 }
 
 fn announces_error(block: &TextBlock) -> bool {
-    wording::is_error(&block.text) || wording::is_exception(&block.text)
+    wording::is_error(&block.text)
+        || wording::is_exception(&block.text)
+        || (!block.has_code && wording::is_raw_error(&block.text))
 }
 
 /// The framework says that this is its error page, or the server lists a folder.
@@ -97,10 +104,18 @@ fn error_headline<'a>(scene: &Scene<'a>) -> Option<&'a TextBlock> {
 }
 
 /// A small dialog announces an error, whatever lies behind it.
-fn error_dialog<'a>(scene: &Scene<'a>) -> Option<&'a TextBlock> {
+fn error_dialog<'a>(scene: &Scene<'a>, expected: &Expectations) -> Option<&'a TextBlock> {
     let in_front = scene.blocks.iter().copied().filter(|block| block.is_layer).collect_vec();
     let is_dialog = in_front.len() <= 6 && in_front.len() < scene.facts.survey.blocks.len();
-    in_front.first().copied().filter(|first| is_dialog && wording::is_error(&first.text))
+    let title = *in_front.first().filter(|_| is_dialog)?;
+    // Nobody asked for it, so any word of trouble at its start will do.
+    let is_unasked_trouble = !expected.route.has_acted
+        && !title.text.ends_with(['?', '？'])
+        && in_front
+            .iter()
+            .take(2)
+            .any(|it| it.is_error_alert || announces_error(it) || wording::names_trouble(&it.text));
+    (wording::is_error(&title.text) || is_unasked_trouble).then_some(title)
 }
 
 /// Under an ordinary title, an error message is all there is.
@@ -119,14 +134,56 @@ fn error_message<'a>(scene: &Scene<'a>) -> Option<&'a TextBlock> {
     };
     let explains = |text: &str| wording::is_retry(text) || wording::is_trace(text);
     let said = scene.substance(|it| is_message(it) || it.is_alarm || explains(&it.text));
-    let is_dominant = said + scene.facts.survey.beyond < enough && scene.count(&[Field]) < 2;
+    let is_dominant = said + scene.facts.survey.beyond < enough && scene.count(&FIELDS) < 2;
     (is_dominant && !discusses_errors(scene, message)).then_some(message)
+}
+
+/// An error came up by itself, and the data did not. In the colours of an error, its words may be any.
+fn error_alert<'a>(scene: &Scene<'a>, expected: &Expectations) -> Option<&'a TextBlock> {
+    let PageFacts { survey, traffic, .. } = scene.facts;
+    if expected.route.has_acted || scene.has_data() || scene.count(&[Password]) > 0 {
+        return None;
+    }
+    let mut requests = traffic.exchanges.values().filter(|it| it.is_data());
+    let was_refused = requests.any(|it| it.status >= Some(400) || it.failure().is_some());
+    let is_said = |it: &&TextBlock| it.role != Control && weight(&it.text) > 0;
+    let alerts = survey.blocks.iter().filter(|it| it.is_error_alert).filter(is_said).collect_vec();
+    let Some(&alert) = alerts.first() else {
+        return scene
+            .blocks
+            .iter()
+            .copied()
+            .filter(is_said)
+            .find(|it| was_refused && announces_error(it));
+    };
+    // Otherwise it may be a standing notice, such as one of an unpaid bill.
+    let is_news = alert.is_floating
+        || was_refused
+        || survey.has_empty_table
+        || scene.blocks.iter().all(|block| block.is_error_alert || block.role == Control)
+        || alerts.iter().any(|it| announces_error(it) || wording::names_trouble(&it.text));
+    is_news.then_some(alert)
+}
+
+/// A notice of maintenance is all there is.
+fn outage<'a>(scene: &Scene<'a>) -> Option<&'a TextBlock> {
+    let is_notice = scene.blocks.len() <= 6
+        && scene.with_role(Item).next().is_none()
+        && scene.facts.survey.beyond == 0;
+    scene.lead().filter(|_| {
+        is_notice
+            && scene.substance(|_| false) < ARTICLE
+            && wording::tells_of_outage(&lines(&scene.blocks))
+    })
 }
 
 fn stack_trace<'a>(scene: &Scene<'a>) -> Option<&'a TextBlock> {
     let trace = *scene.blocks.iter().find(|block| wording::is_trace(&block.text))?;
     let said = scene.substance(|it| wording::is_trace(&it.text) || wording::is_exception(&it.text));
-    (said < SPARSE && !discusses_errors(scene, trace)).then_some(trace)
+    // A manual sets the trace that it quotes as code, and not as an alert.
+    let is_live = trace.is_error_alert || (trace.role == Prose && !trace.has_code);
+    (said < if is_live { ARTICLE } else { SPARSE } && !discusses_errors(scene, trace))
+        .then_some(trace)
 }
 
 /// An error boundary may use any words: an error was caught and logged, and little is shown.
@@ -149,11 +206,13 @@ fn logged_error<'a>(scene: &Scene<'a>) -> Option<&'a TextBlock> {
     (explains || (is_all_alarm && offers_retry)).then_some(lead)
 }
 
-/// Errors are its subject: a title other than the suspect says so, or it lists several statuses.
+/// Errors are its subject: a title other than the suspect says so, the navigation lists the page
+/// under that very heading, or it lists several statuses.
 fn discusses_errors(scene: &Scene, suspect: &TextBlock) -> bool {
     let is_titled = scene.lead().is_some_and(|lead| {
         !ptr::eq(lead, suspect) && lead.role == Heading && wording::is_about_errors(&lead.text)
     });
     let mut codes = scene.blocks.iter().filter_map(|block| wording::leading_status(&block.text));
-    is_titled || !codes.all_equal()
+    let is_listed = suspect.role == Heading && scene.facts.survey.own_links.contains(&suspect.text);
+    is_titled || is_listed || !codes.all_equal()
 }

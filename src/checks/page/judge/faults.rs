@@ -9,6 +9,7 @@ use crate::{
         failure::Failure,
         site::{self, Site},
     },
+    config::Page,
     model::Reason,
 };
 
@@ -62,6 +63,12 @@ pub fn caveat(facts: &PageFacts, site: &Site) -> Option<String> {
     Some(format!("captured without what {origin} should serve: {}", first.outcome()))
 }
 
+/// A mistyped path would leave the picture as the real server made it.
+pub fn unused_mock(facts: &PageFacts, page: &Page) -> Option<String> {
+    let unused = page.mocks().find(|path| !facts.traffic.used_mocks.contains(*path))?;
+    Some(format!("no request matched the mock \"{unused}\"; page.log lists the requests"))
+}
+
 fn first_line(text: &str) -> &str {
     text.lines().next().unwrap_or_default()
 }
@@ -88,7 +95,7 @@ fn is_own(exchange: &Exchange, site: &Site) -> bool {
 fn broken(facts: &PageFacts, site: &Site) -> Vec<String> {
     let exchanges = || facts.traffic.exchanges.values();
     let is_made_good = |failed: &Exchange| {
-        let mut retries = exchanges().filter(|it| it.order > failed.order && it.url == failed.url);
+        let mut retries = exchanges().filter(|it| it.order > failed.order && is_retry(failed, it));
         retries.any(|retry| retry.status.is_some() && !has_failed(retry, facts))
     };
     let failed =
@@ -104,10 +111,24 @@ fn broken(facts: &PageFacts, site: &Site) -> Vec<String> {
     failed.sorted_by_key(|exchange| exchange.order).map(describe).collect()
 }
 
+/// A client that looks for its base path tries the same ending under another start.
+fn is_retry(failed: &Exchange, later: &Exchange) -> bool {
+    let (one, other) = (failed.url.path(), later.url.path());
+    let is_search = failed.is_data()
+        && failed.status == Some(404)
+        && later.is_data()
+        && later.mime != "text/html";
+    let shares_ending = one != other
+        && one.len().min(other.len()) > 1
+        && (one.ends_with(other) || other.ends_with(one));
+    failed.url == later.url || (is_search && shares_ending)
+}
+
 fn has_failed(exchange: &Exchange, facts: &PageFacts) -> bool {
     let status = exchange.status.unwrap_or_default();
     let is_lost = status >= 400 || exchange.failure().is_some();
     match &*exchange.kind {
+        _ if exchange.is_mocked => false,
         _ if OPTIONAL.iter().any(|part| exchange.url.path().contains(part)) => false,
         // "Not signed in" and "not valid" are answers that a page asks for.
         "Fetch" | "XHR" => matches!(status, 404 | 405 | 410 | 500..) || (status < 400 && is_lost),

@@ -2,18 +2,23 @@
 //! Nothing here does I/O.
 
 mod arrival;
+mod defects;
 mod emptiness;
 mod error_page;
 mod expectations;
 mod faults;
+mod leaks;
 mod scene;
+mod sign_in;
 #[cfg(test)]
 mod tests;
+mod wall;
 mod wording;
 
 pub use arrival::timed_out;
+pub use defects::{Defect, defects};
 pub use expectations::{Expectations, Moment};
-pub use faults::{caveat, check_faults};
+pub use faults::{caveat, check_faults, unused_mock};
 use itertools::Itertools;
 use scene::Scene;
 
@@ -37,7 +42,11 @@ pub fn check_page(facts: &PageFacts, expected: &Expectations) -> Result<(), Fail
     check_faults(facts, expected)?;
     match expected.moment {
         Moment::OnTheWay => Ok(()),
-        Moment::End => expected.enforce(unmet_expectation(facts, expected.page)),
+        Moment::End => {
+            expected.enforce(sign_in::sign_in(&scene, expected))?;
+            expected.enforce(unmet_expectation(facts, expected.page))?;
+            expected.enforce(wall::covered(&scene, expected))
+        }
     }
 }
 

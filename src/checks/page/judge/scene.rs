@@ -14,6 +14,9 @@ use crate::model::text::is_cjk;
 /// This is less than a sentence, in the units of [`weight`].
 pub const SPARSE: usize = 30;
 
+pub const IMAGES: [ElementKind; 3] = [Picture, Surface, Canvas];
+pub const FIELDS: [ElementKind; 2] = [Field, Password];
+
 pub struct Scene<'a> {
     pub facts: &'a PageFacts,
     /// These are of `main` if it shows anything; else all but the surround; else all.
@@ -55,7 +58,8 @@ impl<'a> Scene<'a> {
 
     /// Whether something other than text is there to be seen. One or two empty boxes are layout.
     pub fn has_imagery(&self) -> bool {
-        self.count(&[Picture, Surface, Field, Button]) > 0 || self.count(&[Shape, Slab]) >= 3
+        self.count(&[Picture, Surface, Canvas, Field, Password, Button]) > 0
+            || self.count(&[Shape, Slab]) >= 3
     }
 
     pub fn share_of(&self, kinds: &[ElementKind]) -> f64 {
@@ -67,6 +71,29 @@ impl<'a> Scene<'a> {
     pub fn lead(&self) -> Option<&'a TextBlock> {
         let said = self.blocks.iter().filter(|block| block.role != Control);
         said.rev().max_by(|a, b| a.size.total_cmp(&b.size)).copied()
+    }
+
+    /// Whether it shows more than the frame that is there before the data: a title, a sentence or
+    /// two, a toolbar and the head of a table.
+    pub fn has_data(&self) -> bool {
+        let own = self.blocks.iter().filter(|block| !block.is_error_alert && !block.is_floating);
+        let is_figure = |text: &str| {
+            text.contains(char::is_numeric)
+                && 2 * text.matches(char::is_numeric).count() >= weight(text)
+        };
+        let (mut entries, mut prose, sections) = (0, 0, self.with_role(Heading).count());
+        for block in own.filter(|block| block.role != Control) {
+            // Under a title alone, a sentence with a number is most often a count of no rows.
+            let reports =
+                sections >= 2 && block.role == Prose && block.text.contains(char::is_numeric);
+            entries += usize::from(block.role == Item || is_figure(&block.text) || reports);
+            prose += if block.role == Heading { 0 } else { weight(&block.text) };
+        }
+        entries >= 2
+            || prose + self.facts.survey.beyond >= 5 * SPARSE
+            || (sections >= 4 && prose >= SPARSE)
+            || self.share_of(&IMAGES) > 0.12
+            || self.count(&FIELDS) >= 4
     }
 
     /// How much the page delivers apart from the suspect passages. Titles and controls are there
@@ -84,8 +111,8 @@ impl<'a> Scene<'a> {
                 Code | Prose => weight + if has_figure { 12 } else { 0 },
             }
         };
-        let imagery = if self.share_of(&[Picture, Surface]) > 0.12 { 2 * SPARSE } else { 0 };
-        let form = 10 * self.count(&[Field]).saturating_sub(1);
+        let imagery = if self.share_of(&IMAGES) > 0.12 { 2 * SPARSE } else { 0 };
+        let form = 10 * self.count(&FIELDS).saturating_sub(1);
         self.blocks.iter().map(of_block).sum::<usize>() + imagery + form
     }
 }

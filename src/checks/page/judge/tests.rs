@@ -85,11 +85,9 @@ impl Seen {
             text: text.into(),
             rect: rect(300.0, 20.0),
             size: if role == Heading { 32.0 } else { 16.0 },
-            zone: Zone::Other,
+            bounds: rect(300.0, 20.0),
             role,
-            is_alarm: false,
-            is_layer: false,
-            stage: 0.0,
+            ..TextBlock::default()
         };
         self.survey(|survey| survey.blocks.push(block))
     }
@@ -103,7 +101,14 @@ impl Seen {
     }
 
     fn drawn(self, count: usize, kind: ElementKind, w: f64, h: f64) -> Self {
-        let element = |_| VisibleElement { kind, rect: rect(w, h), zone: Zone::Other, stage: 0.0 };
+        let element = |_| VisibleElement {
+            kind,
+            rect: rect(w, h),
+            zone: Zone::Other,
+            stage: 0.0,
+            value: String::new(),
+            is_moving: false,
+        };
         self.survey(|survey| survey.elements.extend((0..count).map(element)))
     }
 

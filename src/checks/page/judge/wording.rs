@@ -25,6 +25,12 @@ patterns! {
     INTERJECTION = ("^", "w?h?o+ps|uh[ -]oh|oh no|aw|snap|(we're |we are )?sorry|hmm|(很|非常)?抱歉|对不起|哎呀|糟糕|哎哟", "$");
     STATUS = ("^(?:(?:http|status|error|erreur|fehler|erro|errore|ошибка|错误|code) ?)*", "(40[0-9]|410|42[29]|50[0-4])", "(?:[^0-9]|$)");
     EXCEPTION = (r"^(?:Uncaught |Unhandled )?", r"[A-Za-z.]*(Error|Exception)(( \[[A-Z_]+\])?: [^ ]| at /)", "");
+    RAW_ERROR = ("", include_str!("phrases/raw-error.txt"), "");
+    SIGN_IN = ("^", include_str!("phrases/sign-in.txt"), "$");
+    LOGIN_NAME = ("", r"(log|sign)(ged|ed)?[ _-]?(in|on|out|off)($|[^a-z])|(^|[^a-z])(auth|authenticate|oauth|sso|sessions?/new|password|wp-login|anmeld[a-z]*|connexion|entrar|acceso|accedi|inloggen)($|[^a-z])|登[录錄入陆出]|退出|密码|ログイン|로그인|войти|вход", "");
+    TROUBLE = ("", r"(^|[^a-z])(error|failed|failure|(session|login|token)( has)? expired|been (logged|signed) out|timed out|disconnected|connection lost|unable to|could ?n[o']t|fehler|erreur)($|[^a-z])|错误|失败|异常|登录.{0,4}(过期|失效)|エラー|오류|ошибка", "");
+    OUTAGE = ("", "maintenance|upgrading|维护|升级|メンテナンス|점검|wartung|mantenimiento|manuten[çz]|техническ", "");
+    RETURN = ("", "(be|come|check) back|(available|online) again|try again|shortly|unavailable|offline|inconvenience|expected to|恢复|稍后|終了|しばらく|wieder|retour|volve", "");
     SOURCE = ("", r"[^ ]\.(m?[jt]sx?|vue|svelte|astro|s?css|py|rb|php)(:| ?\()[0-9]+|\([0-9]+:[0-9]+\)|Module not found|Can't resolve", "");
     LISTING = ("^", r"(index of|directory listing( for|:)?|listing directory|files within) ?([^ ]*/|\.)|.{1,20}的(目录|索引)列表$", "");
     LEGAL = ("", "©|^copyright |rights reserved|privacy.{1,12}terms|terms.{1,20}privacy|版权所有|icp备", "");
@@ -102,6 +108,34 @@ pub fn trails_off(text: &str) -> bool {
 /// It reads like "TypeError: x is not a function".
 pub fn is_exception(text: &str) -> bool {
     EXCEPTION.is_match(text)
+}
+
+/// It is what a runtime, a database or a client library says, and no product would.
+pub fn is_raw_error(text: &str) -> bool {
+    text.chars().count() <= LONGEST && RAW_ERROR.is_match(text)
+}
+
+/// It has a word of failure, and is no question. This is looser than [`is_error`].
+pub fn names_trouble(text: &str) -> bool {
+    let lower = text.to_lowercase().replace('’', "'");
+    text.chars().count() <= 120 && !text.ends_with(['?', '？']) && TROUBLE.is_match(&lower)
+}
+
+/// It tells of work on the site, and that the site will be back.
+pub fn tells_of_outage(text: &str) -> bool {
+    let lower = text.to_lowercase();
+    OUTAGE.is_match(&lower) && RETURN.is_match(&lower)
+}
+
+/// It is the title or the button of a login form.
+pub fn is_sign_in(text: &str) -> bool {
+    text.chars().count() <= 80 && clauses(text).iter().any(|clause| SIGN_IN.is_match(clause))
+}
+
+/// A path, a name or a selector is about signing in or out.
+pub fn names_login(words: &str) -> bool {
+    let decoded = percent_encoding::percent_decode_str(words).decode_utf8_lossy();
+    LOGIN_NAME.is_match(&decoded.to_lowercase()) || decoded.to_lowercase().contains("login")
 }
 
 /// Only a mistake in the code raises this exception.

@@ -28,7 +28,8 @@ impl<'a> SummaryLine<'a> {
 /// A progress line looks like `test_cart.py ..F.   [ 40%]`
 pub struct ProgressLine<'a> {
     pub marks: &'a str,
-    pub has_file: bool,
+    /// A line without one goes on with the file before it.
+    pub file: Option<&'a str>,
     pub is_complete: bool,
 }
 
@@ -38,9 +39,9 @@ impl<'a> ProgressLine<'a> {
         let (done, rest) = number(share.trim_start())?;
         let all = if rest == "%" { 100 } else { number(rest.strip_prefix('/')?)?.0 };
         let marks = text.trim_end().rsplit(' ').next()?;
-        let has_file = marks.len() < text.trim_end().len();
+        let file = text.trim_end().rsplit_once(' ').map(|(file, _)| file);
         let are_marks = is_made_of(marks, b".FEsxXRuy,-");
-        are_marks.then_some(Self { marks, has_file, is_complete: done == all })
+        are_marks.then_some(Self { marks, file, is_complete: done == all })
     }
 }
 

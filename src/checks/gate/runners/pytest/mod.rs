@@ -1,7 +1,9 @@
 //! pytest, with xdist and rerunfailures.
 
+mod files;
 mod lines;
 
+use files::FileProgress;
 use lines::{ProgressLine, SummaryLine, banner, is_heading};
 
 use super::prelude::*;
@@ -30,6 +32,7 @@ struct Pytest {
     collected: Option<u64>,
     /// The results in the progress lines, which is all that `-q` gives before its summary.
     results: u64,
+    files: FileProgress,
     reached_the_end: bool,
     saw_failure: bool,
     /// The short summary has begun, after which no test's output is shown.
@@ -120,10 +123,11 @@ impl Pytest {
         if self.is_silent() || tracker.has_offer() {
             self.end(tracker);
         }
-        if !tracker.is_open() && (progress.has_file || tracker.inside_another_run) {
+        if !tracker.is_open() && (progress.file.is_some() || tracker.inside_another_run) {
             return None;
         }
         tracker.begin();
+        self.files.add(progress);
         for mark in progress.marks.bytes() {
             self.results += u64::from(b".FEsxX".contains(&mark));
             self.saw_failure |= b"FE".contains(&mark);
@@ -207,6 +211,9 @@ impl Pytest {
             counts.flaky = self.flaky.max(u64::from(counts.failed == 0)).min(counts.passed);
         }
         let is_real = tracker.is_open() && (self.is_closing || self.bears_out(counts));
+        if is_real {
+            self.files.passed(counts.passed).for_each(|path| tracker.passed_file(path));
+        }
         tracker.report(counts, is_real);
         if !tracker.is_open() {
             tracker.filtered_out(figures.sum(&["deselected"]));

@@ -1,0 +1,14 @@
+//! What a command's text tells that its output can't.
+
+mod and_lists;
+mod closed_pipes;
+pub mod makefile;
+mod programs;
+mod silence;
+mod steps;
+
+pub use and_lists::with_guarded_lists;
+pub use closed_pipes::forgiving_prelude;
+pub use programs::{package_script, runs_tests};
+pub use silence::{Silence, silence};
+pub use steps::{Step, named_files, steps};

@@ -1,0 +1,43 @@
+//! Commands that keep both a test run's output and its exit code from harness.
+
+use std::path::Path;
+
+use super::{
+    programs::{package_script, runs_tests},
+    steps::{Step, steps},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Silence {
+    /// A failure might go unseen.
+    Possible,
+    /// The command ends by running tests, with their output sent away and their exit code dropped.
+    Certain,
+}
+
+/// This is asked only of a command whose output showed no test runner.
+pub fn silence(command: &str, cwd: &Path) -> Option<Silence> {
+    let steps = steps(command);
+    let script = if let [only] = &steps[..] { package_script(only, cwd) } else { None };
+    of_steps(&steps).or_else(|| of_steps(&self::steps(&script?.own)))
+}
+
+fn of_steps(steps: &[Step]) -> Option<Silence> {
+    let is_muted = |step: &Step| step.text.replace("2>", "").contains('>');
+    let always_passes = |step: &Step| {
+        let words = Vec::from_iter(step.text.split_whitespace());
+        matches!(words[..], ["true" | ":" | "echo", ..] | ["exit", "0"])
+    };
+    let is_dropped = |pair: &[Step]| pair[0].then == "||" && always_passes(&pair[1]);
+    match steps {
+        [.., run, _] if is_dropped(&steps[steps.len() - 2..]) && runs_tests(run) => {
+            Some(if is_muted(run) { Silence::Certain } else { Silence::Possible })
+        }
+        [run, _] if is_dropped(steps) && is_muted(run) => Some(Silence::Possible),
+        _ => {
+            let from_the_tests = &steps[steps.iter().position(runs_tests)?..];
+            let is_lax = steps.iter().any(|step| step.text == "set +e");
+            (is_lax || from_the_tests.windows(2).any(is_dropped)).then_some(Silence::Possible)
+        }
+    }
+}
