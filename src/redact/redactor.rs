@@ -70,8 +70,8 @@ impl Redactor {
         self.0.forms.get_or_init(|| forms::of(&self.0.values))
     }
 
-    /// Gives where the secrets are: in order, and apart from each other.
-    pub(super) fn spans(&self, text: &[u8]) -> Vec<Span> {
+    /// Gives the byte ranges that `text` would mask: in order, and apart from each other.
+    pub fn spans(&self, text: &[u8]) -> Vec<Span> {
         let mut spans = self.find(text);
         // A diff or a highlighter may put colour codes in the middle of a secret.
         if let Some(plain) = ansi::Plain::of(text) {
