@@ -18,7 +18,7 @@ pub fn keep(
     let mut last_lines = String::new();
     for (number, (name, log)) in (1..).zip(logs).filter(|(_, (_, log))| !log.is_empty()) {
         let path = artifacts.join(format!("server-{number}-{}.log", text::file_stem(name)));
-        let log = redactor.text(&log);
+        let log = redactor.with_credentials_in(&log).text(&log);
         std::fs::write(&path, &log).at("write", &path)?;
         measured.artifacts.push(ArtifactFile { role: ArtifactRole::Log, path });
         let lines = failure::quote(&output::last_lines(&log));

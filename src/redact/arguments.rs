@@ -26,7 +26,7 @@ pub(super) fn secrets_in(command: &str) -> Vec<String> {
     for (at, word) in words.iter().enumerate() {
         let next = words.get(at + 1).filter(|next| word.starts_with('-') && !next.starts_with('-'));
         let pair = word.split_once('=').or(next.map(|next| (word.as_str(), next.as_str())));
-        if let Some((name, value)) = pair {
+        if let Some((name, value)) = pair.filter(|(name, value)| is_secret(name, value)) {
             // The shell's operators need no space before them.
             let is_quoted = ['"', '\''].iter().any(|it| command.contains(&format!("{value}{it}")));
             let value = value.split(|c| !is_quoted && ";&|<>)".contains(c)).next().unwrap_or(value);

@@ -1,6 +1,7 @@
 //! The spellings in which a program may print a secret.
 
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
+use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 /// A shorter part or encoding of a secret would also match harmless text.
@@ -12,17 +13,41 @@ const RESERVED_IN_JAVASCRIPT: &AsciiSet =
     &RESERVED.remove(b'!').remove(b'*').remove(b'\'').remove(b'(').remove(b')');
 const RESERVED_IN_PYTHON: &AsciiSet = &RESERVED.remove(b'/');
 
-pub(super) fn of(secrets: &[String]) -> Vec<String> {
+/// Each encoding costs memory, and a longer value is a document that nobody prints encoded.
+const LONGEST_ENCODED: usize = 16 * 1024;
+
+pub(super) fn of<'a>(secrets: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut forms = Vec::new();
-    for secret in secrets.iter().map(|secret| secret.trim()) {
+    for secret in secrets {
         forms.push(secret.to_owned());
         forms.extend(lines(secret));
-        forms.extend(escaped(secret));
-        forms.extend(in_base64(secret));
+        forms.extend(encoded(secret));
     }
     forms.sort();
     forms.dedup();
     forms
+}
+
+/// Gives the stretches of which even a piece is secret, those that are not encoded first.
+pub(super) fn parts<'a>(secrets: impl Iterator<Item = &'a str>) -> Vec<String> {
+    // A stored document holds names and dates that a page shows too.
+    let secrets = secrets.filter(|secret| !secret.starts_with(['{', '[']));
+    let own = Vec::from_iter(secrets.flat_map(lines).map(|line| without_origin(&line).to_owned()));
+    let encoded = own.iter().flat_map(|part| encoded(part));
+    own.iter().cloned().chain(encoded).unique().collect()
+}
+
+/// Other addresses have the same host. A user and a password before it are found by their shape.
+fn without_origin(line: &str) -> &str {
+    let Some((_, rest)) = line.split_once("://") else { return line };
+    rest.split_once('/').map_or("", |(_, path)| path)
+}
+
+fn encoded(secret: &str) -> Vec<String> {
+    if secret.len() > LONGEST_ENCODED {
+        return Vec::new();
+    }
+    [escaped(secret), in_base64(secret)].concat()
 }
 
 /// A task runner's prefixes or a change of line ends can come between a secret's lines.

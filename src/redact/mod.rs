@@ -2,7 +2,11 @@
 
 mod ansi;
 mod arguments;
+mod fields;
 mod forms;
+mod names;
+mod pieces;
+mod queries;
 mod redactor;
 mod shapes;
 mod stream;
@@ -11,5 +15,6 @@ mod tests;
 mod variables;
 
 pub use ansi::strip_escapes;
+pub use names::names_a_credential;
 pub use redactor::Redactor;
 pub use stream::MaskingStream;

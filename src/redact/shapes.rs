@@ -91,7 +91,7 @@ pub(super) fn open_key(text: &[u8]) -> Option<usize> {
     (rest.lines().next()?.contains_str(KEY_START) && !rest.contains_str(KEY_END)).then_some(start)
 }
 
-fn ahead(text: &[u8], from: usize) -> &[u8] {
+pub(super) fn ahead(text: &[u8], from: usize) -> &[u8] {
     &text[from..text.len().min(from + LONGEST - 64)]
 }
 
@@ -136,6 +136,10 @@ pub(super) fn is_plain_words(text: &[u8]) -> bool {
     text.split(|byte| b"-_./:".contains(byte)).all(|word| WORD.is_match(word))
 }
 
+pub(super) fn is_mixed(text: &[u8]) -> bool {
+    text.iter().any(u8::is_ascii_digit) && text.iter().any(u8::is_ascii_alphabetic)
+}
+
 /// The password of `user:password@host`, or a user that is long enough to be a token.
 fn credentials(text: &[u8], from: usize) -> Option<Span> {
     let ends_authority = |byte: &u8| *byte <= b' ' || b"/?#\"<>\\`".contains(byte);
@@ -154,19 +158,24 @@ fn credentials(text: &[u8], from: usize) -> Option<Span> {
 /// What stands between a PEM key's first and last line, or its digits where it was cut off.
 fn private_key(text: &[u8], at: usize) -> Option<Span> {
     text[at.saturating_sub(24)..at].find("-----BEGIN")?;
-    let from = at + ahead(text, at).get(..24).unwrap_or(&text[at..]).find("-----")? + 5;
+    let from = at + text[at..text.len().min(at + 24)].find("-----")? + 5;
+    // A key ends at the next rule of dashes, so no stretch of the text is read for two keys.
     let rest = ahead(text, from);
+    let (rest, rule) = rest.split_at(rest.find("-----").unwrap_or(rest.len()));
+    let dashes = rule.iter().take_while(|byte| **byte == b'-').count();
     let has_digits = |line: &[u8]| {
         let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=".contains(byte);
         line.split(|byte| !is_digit(byte)).any(|run| run.len() >= KEY_DIGITS)
     };
     // An encrypted key has up to three lines of headers first.
     let first = rest.lines().take(5).position(has_digits)?;
-    let length = rest.find(KEY_END).unwrap_or_else(|| {
+    let length = if rule[dashes..].starts_with(b"END") {
+        rest.len()
+    } else {
         let lines = rest.lines_with_terminator().enumerate();
         let of_key = lines.take_while(|(index, line)| *index < first || has_digits(line));
         of_key.map(|(_, line)| line.len()).sum()
-    });
+    };
     let body = &rest[..length];
     let start = from + body.len() - body.trim_ascii_start().len();
     has_digits(body).then(|| start..from + body.trim_ascii_end().len())

@@ -114,12 +114,13 @@ fn a_stream_masks_the_same_however_it_is_cut() {
 #[test]
 fn no_text_makes_masking_panic() {
     let key = pem(KEY_LINE);
-    let parts =
-        ["://", "@", ":", "\x1b", "[", "]", "\n", "é", "sk-", &key[..27], &key[9..], SECRET];
+    let marks = ["://", "@", ":", "\x1b", "[", "]", "\n", "é", "sk-", "\\", "\"", "%3D", "%3F"];
+    let starts = ["?token=", "\"token\":", &key[..27], &key[9..], &SECRET[3..17], SECRET];
+    let parts = [&marks[..], &starts].concat();
     let (redactor, mut random) = (knowing("SECRET", SECRET), fastrand::Rng::with_seed(2));
     for _ in 0..2000 {
         let text: String = (0..8).map(|_| parts[random.usize(..parts.len())]).collect();
-        assert!(!redactor.text(&text).contains(SECRET));
+        assert!(!redactor.with_credentials_in(&text).text(&text).contains(SECRET));
     }
 }
 
@@ -158,5 +159,110 @@ fn values_of_secret_looking_flags_are_masked() {
         "up --auth tests/test_login.py --key created_at",
     ] {
         assert_eq!(setting(command), command);
+    }
+}
+
+#[test]
+fn credentials_in_a_query_or_a_fragment_are_masked() {
+    for address in [
+        "/cb?access_token=@&state=open",
+        "https://example.com/#id_token=@",
+        "GET /file?a=1&X-Amz-Signature=@: 200",
+        "<a href=\"/?a=1&amp;apiKey=@\">",
+        r#"{"next":"/?a=1\u0026code=@"}"#,
+        "/login?next=%2Fcb%3Ftoken%3D@%26page%3D2",
+        "(see /?user[password]=@).",
+        "/?tokens[]=@&sid=@",
+    ] {
+        let masked = shapes(&address.replace('@', "q8Zr41Lm0aXw77"));
+        assert_eq!(masked, address.replace('@', "[masked]"));
+    }
+    assert_eq!(shapes("/?password=letmein&a=1"), "/?password=[masked]&a=1");
+    for text in [
+        "/?key=created_at&code=SKU-12345-AB&token=expired&max_tokens=1000000000",
+        "/?token=${API_TOKEN}&secret=$SECRET_1&password={password}&token=[masked]",
+        "token=q8Zr41Lm0aXw77 if a&&token==q8 {}",
+    ] {
+        assert_eq!(shapes(text), text);
+    }
+}
+
+#[test]
+fn credentials_in_a_servers_json_are_masked_also_without_their_names() {
+    let masked = |text: &str| Redactor::default().with_credentials_in(text).text(text);
+    for text in [
+        r#"{"tokens": ["word", "@"], "n": 1} is @"#,
+        "{\n \"api_keys\" : [\n  [\"@\"]\n ],\n \"id\": \"0123456789abcdef\"\n}",
+        r#"{"credentials": {"expires": "2027-01-01T10:00:00Z", "n": 1, "refresh": "@"}}"#,
+        r#"{"token": null, "user": {"password": "@"}, "cut": {"secret": "@"#,
+        "/cb?token=@ shows @",
+    ] {
+        assert_eq!(masked(&text.replace('@', "q8Zr41Lm0aXw77")), text.replace('@', "[masked]"));
+    }
+    assert_eq!(masked(r#"{"secret":"a1\/b2\"c3"} a1/b2"c3"#), r#"{"secret":"[masked]"} [masked]"#);
+    let many: String = (0..900).map(|n| format!(r#"{{"token":"q8Zr{n}x"}}"#)).collect();
+    assert!(!masked(&many).contains("q8Zr"));
+    let of_a_test = r#"- "token": "q8Zr41Lm0aXw77""#;
+    assert_eq!(shapes(of_a_test), of_a_test);
+}
+
+#[test]
+fn what_a_runner_leaves_of_a_secret_is_masked() {
+    let secret = "FakeAbcdefghijklmnopqrstuvwxyz0123456789ABCDEFGH";
+    let redactor = knowing("API_TOKEN", secret);
+    for (form, pieces) in [
+        ("{'authorization': '@[103 chars]yyy'}", [0..41, 0..0]),
+        ("'[30 chars]@' != 'z'", [39..48, 0..0]),
+        ("assert '@...@' == 'z'", [0..12, 35..48]),
+        ("FAILED t.py::a - assert '@...", [0..8, 0..0]),
+        ("Received: \"…@…\"", [20..34, 0..0]),
+        ("  left: \"@\n    @\"", [0..37, 37..48]),
+    ] {
+        let cut =
+            pieces.into_iter().fold(form.to_owned(), |it, at| it.replacen('@', &secret[at], 1));
+        assert_eq!(redactor.text(&cut), form.replace('@', "[masked]"));
+    }
+    let wrapped = STANDARD.encode(secret);
+    assert_eq!(
+        redactor.text(&format!("{}\n{}", &wrapped[..40], &wrapped[40..])),
+        "[masked]\n[masked]"
+    );
+    assert_eq!(knowing("SECRET", "口令是芝麻开门吧").text("口令是芝麻…"), "[masked]…");
+}
+
+#[test]
+fn any_long_piece_of_a_random_secret_is_masked_wherever_it_stands() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..300 {
+        let secret: String = (0..60).map(|_| random.alphanumeric()).collect();
+        let (start, lead) = (random.usize(..40), " ".repeat(random.usize(..9)));
+        let text = format!("{lead}<{}>", &secret[start..start + random.usize(16..20)]);
+        assert_eq!(knowing("SECRET", &secret).text(&text), format!("{lead}<[masked]>"), "{text}");
+    }
+}
+
+#[test]
+fn ordinary_text_that_shares_words_with_a_secret_is_kept() {
+    for (secret, text) in [
+        ("local-development-database-password", "the development-database is local-development"),
+        ("password123", "enter the password"),
+        ("test-secret-key-for-testing", "test test-secret-key ... ok"),
+        ("https://hooks.example.com/T01/q8Zr41Lm0aXw77", "https://hooks.example.com/help"),
+        ("http://127.0.0.1:3000", "http://127.0.0.1:3999/"),
+        ("q8Zr0000000000000000", "id 0000000000000000"),
+        (r#"{"seen":"2027-01-01T10:00:00Z"}"#, "at 2027-01-01T10:00:00Z"),
+    ] {
+        assert_eq!(knowing("SECRET", secret).text(text), text);
+    }
+}
+
+#[test]
+fn a_name_and_its_value_stay_together_where_a_long_line_is_cut() {
+    let line = "/?token=q8Zr41Lm0aXw77 ".repeat(4000);
+    for shift in 0..23 {
+        let mut stream = MaskingStream::new(Redactor::default());
+        let masked =
+            [stream.push(&line.as_bytes()[..line.len() - shift]), stream.finish()].concat();
+        assert!(masked.starts_with("/?token=[masked] ".repeat(3999).as_bytes()), "{shift}");
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use percent_encoding::percent_decode_str;
 
-use super::shapes;
+use super::{queries, shapes};
 
 /// Anywhere in a name, as in `PGPASSWORD`.
 const SECRET_PARTS: [&str; 9] = [
@@ -40,6 +40,17 @@ const DESCRIPTIONS: [&str; 16] = [
     "FILE", "PATH", "DIR", "SOCK", "NAME", "TYPE", "MODE", "METHOD", "PROVIDER", "HEADER", "HOST",
     "DOMAIN", "USER", "USERNAME", "ENABLED", "BACKEND",
 ];
+/// Anywhere in a name, these tell of something that everybody may read.
+const OPEN_PARTS: [&str; 8] = [
+    "PUBLIC_KEY",
+    "CACHE_KEY",
+    "GIT_CONFIG_KEY",
+    "ISSUE_KEY",
+    "TICKET_KEY",
+    "TASK_KEY",
+    "JIRA_KEY",
+    "TOKENIZER",
+];
 
 pub(super) fn secrets_in(name: &str, value: &str) -> Vec<String> {
     let value = value.trim();
@@ -48,8 +59,8 @@ pub(super) fn secrets_in(name: &str, value: &str) -> Vec<String> {
         secrets.push(value.to_owned());
         secrets.extend(value.strip_prefix("Bearer ").map(str::to_owned));
     }
-    // `DATABASE_URL` is no secret, but its password is, wherever it is printed.
-    for span in shapes::url_credentials(value.as_bytes()) {
+    // `DATABASE_URL` is no secret, but its password or `?token=` is, wherever it is printed.
+    for span in shapes::url_credentials(value.as_bytes()).chain(queries::find(value.as_bytes())) {
         let password = value.get(span).unwrap_or_default();
         secrets.extend([password.into(), percent_decode_str(password).decode_utf8_lossy().into()]);
     }
@@ -64,9 +75,7 @@ fn names_a_secret(name: &str) -> bool {
         || words().any(|word| SECRET_WORDS.contains(&word));
     looks_secret
         && !words().next_back().is_some_and(|last| DESCRIPTIONS.contains(&last))
-        && !["PUBLIC_KEY", "CACHE_KEY", "GIT_CONFIG_KEY", "TOKENIZER"]
-            .iter()
-            .any(|part| name.contains(part))
+        && !OPEN_PARTS.iter().any(|part| name.contains(part))
         && name != "PWD"
 }
 

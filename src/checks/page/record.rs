@@ -21,7 +21,9 @@ const WARNING_CHARS: usize = 300;
 
 pub fn record(capture: Capture, folder: &Path, context: &Context) -> Result<Attempt> {
     let Capture { page, site, mut shots, result, variables, session, .. } = capture;
-    let mut attempt = Attempt { session, ..Attempt::new(result, variables.masking()) };
+    let log = shots.iter().map(|shot| describe(shot, site)).join("");
+    let redactor = variables.masking().with_credentials_in(&log);
+    let mut attempt = Attempt { session, ..Attempt::new(result, redactor) };
     let defects = Vec::from_iter(shots.iter().map(|shot| match attempt.result {
         Ok(()) => judge::defects(&shot.image.facts, site, shot.opened.is_none(), &attempt.redactor),
         Err(_) => Vec::new(),
@@ -54,7 +56,6 @@ pub fn record(capture: Capture, folder: &Path, context: &Context) -> Result<Atte
         compare_with_baselines(&mut attempt, page, &ranked, folder, &context.root)?;
     }
     let Some(facts) = ranked.first().map(|shot| &shot.image.facts) else { return Ok(attempt) };
-    let log = shots.iter().map(|shot| describe(shot, site)).join("");
     keep_text(&mut attempt, ArtifactRole::Log, &folder.join("page.log"), &log)?;
     for NamedScreenshot { file, image, .. } in &ranked {
         let path = folder.join(file).with_extension("outline.txt");

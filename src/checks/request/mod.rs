@@ -53,7 +53,8 @@ pub async fn run(
     let result = checking.await;
     transcript.credentials.iter().for_each(|secret| variables.keep_secret(secret));
     session.iter().flat_map(Storage::secrets).for_each(|secret| variables.keep_secret(&secret));
-    let mut attempt = Attempt { session, ..Attempt::new(result, variables.masking()) };
+    let redactor = variables.masking().with_credentials_in(&transcript.text);
+    let mut attempt = Attempt { session, ..Attempt::new(result, redactor) };
     attempt.measured.http_status = http_status;
     if !transcript.text.is_empty() {
         let masked = attempt.redactor.text(&transcript.text);

@@ -1,27 +1,17 @@
 //! The request and the response as text, and the credentials that occur in them.
 
-use serde_json::Value;
+use crate::{
+    checks::http::{Incoming, Outgoing},
+    redact::names_a_credential,
+};
 
-use crate::checks::http::{Incoming, Outgoing};
-
-const SECRET_NAMES: [&str; 9] = [
-    "authorization",
-    "cookie",
-    "token",
-    "secret",
-    "password",
-    "apikey",
-    "sessionid",
-    "credential",
-    "privatekey",
-];
 /// Masking a shorter value everywhere would garble the rest.
 const SHORTEST_SECRET: usize = 6;
 
 #[derive(Default)]
 pub struct Transcript {
     pub text: String,
-    /// These are masked wherever they occur, since a server may echo them.
+    /// These are of headers and forms, and are masked wherever they occur: a server may echo them.
     pub credentials: Vec<String>,
 }
 
@@ -50,7 +40,8 @@ impl Transcript {
     }
 
     fn header(&mut self, name: &str, value: &str) {
-        self.text += &format!("{name}: {}\n", if is_secret(name) { "[masked]" } else { value });
+        self.text +=
+            &format!("{name}: {}\n", if names_a_credential(name) { "[masked]" } else { value });
         let lower = name.to_lowercase();
         let count = if lower == "set-cookie" { 1 } else { usize::MAX };
         for part in value.split(';').take(count) {
@@ -62,30 +53,13 @@ impl Transcript {
 
     fn body(&mut self, body: &str) {
         self.text += &if body.is_empty() { "\n".to_owned() } else { format!("\n{body}\n\n") };
-        if let Ok(json) = serde_json::from_str(body) {
-            self.note_fields("", &json);
-        }
-    }
-
-    fn note_fields(&mut self, name: &str, value: &Value) {
-        match value {
-            Value::String(text) => self.note(name, text),
-            Value::Array(items) => items.iter().for_each(|item| self.note_fields(name, item)),
-            Value::Object(map) => map.iter().for_each(|(key, item)| self.note_fields(key, item)),
-            _ => {}
-        }
     }
 
     fn note(&mut self, name: &str, value: &str) {
-        if value.len() >= SHORTEST_SECRET && is_secret(name) {
+        if value.len() >= SHORTEST_SECRET && names_a_credential(name) {
             self.credentials.push(value.to_owned());
         }
     }
-}
-
-fn is_secret(name: &str) -> bool {
-    let name = name.to_lowercase().replace(['-', '_'], "");
-    SECRET_NAMES.iter().any(|word| name.ends_with(word))
 }
 
 pub fn readable_body(incoming: &Incoming) -> String {
