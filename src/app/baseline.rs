@@ -9,7 +9,9 @@ use super::session::Session;
 use crate::{
     config::Check,
     evidence::artifacts::Artifact,
-    model::{Action, ArtifactRole, ErrorCode, IoContext, Next, ReceiptRef, Result, paths, text},
+    model::{
+        Action, ArtifactRole, ErrorCode, Invocation, IoContext, Next, ReceiptRef, Result, paths,
+    },
     project::require_check,
     sys::fs,
 };
@@ -66,7 +68,7 @@ pub fn approve(session: &Session, check: String) -> Result<ApproveReply> {
             is_compared: page.baseline,
         });
     }
-    let capture = text::command_line(&["harness", "verify", "--only", &check]);
+    let capture = Invocation::of("verify").option("--only", &check);
     let message =
         format!("there is no good picture of \"{check}\"; a rejected one can't become a baseline");
     Err(ErrorCode::NoCapture.error(message, format!("capture it first: {capture}")))

@@ -13,8 +13,8 @@ use crate::{
     change::{self, Assessed},
     evidence::done::DoneRecord,
     model::{
-        Action, Assessment, CommitId, Error, ErrorCode, FindingId, Next, Notice, Result, Waiver,
-        text,
+        Action, Assessment, CommitId, Error, ErrorCode, FindingId, Invocation, Next, Notice,
+        Result, Waiver, text,
     },
     project::{Project, Selection},
     rules::{
@@ -39,8 +39,8 @@ pub struct DoneTerms {
 pub struct DoneSubject<'a> {
     pub task: &'a str,
     pub feature: Option<&'a str>,
-    /// The words that ask for this again, without the terms.
-    pub command: &'a [&'a str],
+    /// It asks for this again, without the terms.
+    pub command: Invocation,
     /// A feature's contract may demand more passes than the config.
     pub stable_passes: Option<u32>,
 }
@@ -112,8 +112,8 @@ pub fn sign(
         let is_waived = |id: &FindingId| terms.reason_for(id).is_some();
         let commit = admit(&assessed.assessment, commit.map(compare).transpose()?, is_waived)
             .map_err(|refusal| {
-                let way = |paths: &[String]| way_to_commit(project, &assessed.snapshot, paths);
-                refuse(session, refusal, subject, terms, way, &mut verdict)
+                let checkout = (project, &assessed.snapshot);
+                refuse(session, refusal, subject, terms, checkout, &mut verdict)
             })?;
         let waiver = |found: &FindingReply| {
             let reason = project.full_redactor().text(terms.reason_for(&found.id)?);
@@ -180,7 +180,7 @@ fn refuse(
     refusal: DoneRefusal,
     subject: &DoneSubject,
     terms: &DoneTerms,
-    way_to_commit: impl Fn(&[String]) -> (Next, String),
+    (project, snapshot): (&Project, &Snapshot),
     reply: &mut VerdictReply,
 ) -> Error {
     let Assessment { verdict, head, dirty, .. } = &reply.assessment;
@@ -189,7 +189,7 @@ fn refuse(
             reply.next = Next::new(Action::Commit, &["git", "log", "--oneline"]);
             let hint = match head {
                 Some(_) => "leave out --sha to use HEAD, or give an id from: git log --oneline",
-                None => "commit the work first: git init, git add -A, git commit",
+                None => &worktree::way_to_first_commit(&project.worktree.repository),
             };
             let named = text::shorten(&terms.revision, 80);
             ErrorCode::BadCommit
@@ -207,7 +207,7 @@ fn refuse(
             let message = format!(
                 "commit {commit} does not hold the verified content: it differs in {named}"
             );
-            let (next, hint) = way_to_commit(&paths);
+            let (next, hint) = way_to_commit(project, snapshot, &paths);
             (reply.changed, reply.next) = (paths, next);
             let hint = if *dirty { &hint } else { "HEAD holds it, so leave out --sha" };
             ErrorCode::Uncommitted.error(message, hint)
@@ -228,14 +228,11 @@ fn refuse(
                 .error(message, format!("run: {}", text::command_line(&reply.next.argv)))
         }
         DoneRefusal::Weakened(open) => {
-            let mut words = subject.command.to_vec();
-            if terms.revision != "HEAD" {
-                words.extend(["--sha", &terms.revision]);
-            }
-            words.extend(terms.base.iter().flat_map(|base| ["--base", base]));
-            words.extend(reply.findings.iter().flat_map(|finding| ["--waive", &finding.id]));
-            reply.next =
-                Next::run(Action::RestoreOrWaive, &[&words[..], &["--reason", "REASON"]].concat());
+            let again = (subject.command.clone())
+                .options("--sha", Some(&terms.revision).filter(|it| *it != "HEAD"))
+                .options("--base", &terms.base)
+                .options("--waive", reply.findings.iter().map(|finding| &*finding.id));
+            reply.next = Next::invoke(Action::RestoreOrWaive, again.option("--reason", "REASON"));
             let open =
                 open.iter().map(|it| format!("{} [{}]", session.wording.finding(it), it.id()));
             let open = text::join_truncated(&Vec::from_iter(open), 10);
@@ -257,6 +254,9 @@ pub(super) fn way_to_commit(
         let root = project.root.to_string_lossy();
         next = Next::new(Action::Commit, &["git", "-C", &root, "--literal-pathspecs", "add", "--"]);
         next.argv.extend_from_slice(paths);
+    }
+    if snapshot.head.branch.is_none() && snapshot.head.commit.is_none() {
+        return (next, worktree::way_to_first_commit(&project.worktree.repository));
     }
     let staging = text::command_line(&next.argv);
     let mut hint = format!(

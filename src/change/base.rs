@@ -15,7 +15,7 @@ use crate::{
     worktree::{
         Objects, Snapshot,
         ancestry::{self, Commit},
-        merged_tree,
+        merged_tree, way_to_revision,
     },
 };
 
@@ -204,11 +204,8 @@ pub struct NamedRevision {
 impl NamedRevision {
     pub fn resolve(project: &Project, revision: &str) -> Result<Self> {
         let Some(commit) = project.worktree.repository.resolve_commit(revision)? else {
-            let name = revision.strip_prefix("origin/").unwrap_or(revision);
             let message = format!("--base {revision} can't be read: it names no commit here");
-            let hint = format!(
-                "fetch it first: git fetch origin {name} (in GitHub Actions, check out with fetch-depth: 0)"
-            );
+            let hint = way_to_revision(&project.worktree.repository, revision);
             return Err(ErrorCode::BadBase.error(message, hint));
         };
         Ok(Self { revision: revision.to_owned(), commit })

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::{
-    model::{Cause, Measurements, Observation, Outcome, Reason, Status, text},
+    model::{Cause, Measurements, Observation, Outcome, Reason, Status, shortage_cure, text},
     redact::Redactor,
 };
 
@@ -35,6 +35,8 @@ impl Failure {
 
     /// The check could not run.
     pub fn error(reason: Reason, detail: impl Into<String>, hint: impl Into<String>) -> Self {
+        let detail = detail.into();
+        let hint = shortage_cure(&detail).map_or_else(|| hint.into(), String::from);
         Self { status: Status::Error, ..Self::fail(reason, detail, hint) }
     }
 

@@ -201,5 +201,6 @@ fn follows(stored: &StoredReceipt, previous: &Option<Digest>) -> Result<()> {
     if stored.receipt.previous == *previous {
         return Ok(());
     }
-    Err(damage(format!("{} does not follow the receipt before it", stored.link.path())))
+    let usual = "as when `git stash --all` or a copy has mixed two ledgers";
+    Err(damage(format!("{} does not follow the receipt before it, {usual}", stored.link.path())))
 }

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     evidence::done::DoneRecord,
-    model::{ErrorCode, Result, text},
+    model::{ErrorCode, Invocation, Result, text},
     project::Project,
 };
 
@@ -34,7 +34,7 @@ pub fn owner_of(project: &Project, task: &str) -> Result<Option<String>> {
         return Ok(owners.pop());
     }
     let message = format!("{task} is a task of several open features: {}", owners.join(", "));
-    let command = text::command_line(&["harness", "task-done", task, "--feature", &owners[0]]);
+    let command = Invocation::of("task-done").operands([task]).option("--feature", &owners[0]);
     Err(ErrorCode::AmbiguousTask.error(message, format!("name the feature, as in: {command}")))
 }
 

@@ -4,7 +4,7 @@ use super::{
     catalog, clarify, contract, damage, evaluation, overview::Overview, state::Phase,
     store::Feature, summary,
 };
-use crate::model::{Action, Next, Result};
+use crate::model::{Action, Invocation, Next, Result};
 
 #[derive(Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -82,7 +82,8 @@ pub fn due_step(feature: &Feature) -> Result<DueStep> {
             let task = feature.state.open_tasks().into_iter().next();
             let (id, title) = task.map(|t| (t.id.clone(), t.title.clone())).unwrap_or_default();
             let stable_passes = contract::locked(feature)?.stable_passes;
-            let next = Next::run(Action::ImplementTask, &["task-done", &id, "--feature", name]);
+            let done = Invocation::of("task-done").operands([&id]).option("--feature", name);
+            let next = Next::invoke(Action::ImplementTask, done);
             (next, StepCause::TaskOpen { id, title, stable_passes })
         }
         Phase::Remediate => {
@@ -160,7 +161,7 @@ fn evaluate_step(feature: &Feature, action: Action) -> Result<DueStep> {
     let Some(item) = items.first() else {
         return Ok((Next::run(action, &["eval", "finish", name]), StepCause::AllJudged));
     };
-    let flags = ["--score", "<score>", "--cite", "<cite>", "--note", "<note>"];
-    let next = Next::run(action, &[&["judge", name, item][..], &flags].concat());
+    let judge = Invocation::of("judge").operands([name, item]).option("--score", "<score>");
+    let next = Next::invoke(action, judge.option("--cite", "<cite>").option("--note", "<note>"));
     Ok((next, StepCause::ItemsUnjudged { judge: round.opened.judge, items }))
 }

@@ -22,10 +22,18 @@ impl Error {
     /// Keeps the error behind this one, and ends the message with it.
     pub fn caused_by(self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
         Self { message: format!("{self}: {source}"), source: Some(Arc::new(source)), ..self }
+            .heeding_shortage()
     }
 
     pub fn with_hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: hint.into(), ..self }
+        Self { hint: hint.into(), ..self }.heeding_shortage()
+    }
+
+    fn heeding_shortage(self) -> Self {
+        match shortage_cure(&self.message).filter(|_| self.kind == ErrorKind::Runtime) {
+            Some(cure) => Self { hint: cure.to_owned(), ..self },
+            None => self,
+        }
     }
 
     pub fn signal(number: i32) -> Self {
@@ -48,6 +56,19 @@ impl Error {
         let message = format!("cannot {action} {}", path.display());
         ErrorCode::Io.error(message, hint).caused_by(cause)
     }
+}
+
+/// Any step can fail for want of these, and its own hint would then mislead. The system's words
+/// tell, since they also come through git and the supervisor.
+pub fn shortage_cure(cause: &str) -> Option<&'static str> {
+    const PROCESSES: &str =
+        "end some processes, or raise their limit (`ulimit -u` shows it), then try again";
+    let cures = [
+        ("Too many open files", "raise the limit on open files, then try again: ulimit -n 4096"),
+        ("Resource temporarily unavailable", PROCESSES),
+        ("Cannot allocate memory", "free some memory, then try again"),
+    ];
+    cures.into_iter().find(|(words, _)| cause.contains(words)).map(|(_, cure)| cure)
 }
 
 /// Names the action and the path of a failed file operation.
@@ -85,6 +106,7 @@ macro_rules! error_codes {
             pub fn error(self, message: impl Into<String>, hint: impl Into<String>) -> Error {
                 let kind = match self { $($(Self::$code)|+ => ErrorKind::$kind,)+ };
                 Error { kind, code: self, message: message.into(), hint: hint.into(), source: None }
+                    .heeding_shortage()
             }
 
             /// Each code with its cause, for the table in the docs.

@@ -8,6 +8,7 @@ mod dependency;
 mod error;
 mod finding;
 mod ids;
+mod invocation;
 pub mod json_subset;
 mod next;
 mod notice;
@@ -26,12 +27,13 @@ pub use check::{ArtifactRole, CheckKind, Counts, Reason, Status, Verdict};
 pub use coverage::{Coverage, FileCoverage, Uncovered};
 pub use delta::Delta;
 pub use dependency::{Disagreement, DisagreementKind};
-pub use error::{Error, ErrorCode, ErrorKind, IoContext, Result};
+pub use error::{Error, ErrorCode, ErrorKind, IoContext, Result, shortage_cure};
 pub use finding::{Finding, KeyChange, KeyOwner, Since, Waiver};
 pub use ids::{
     BlobId, CheckContent, CommitId, ContentHash, Digest, FindingId, KeyId, ReceiptId, ReceiptRef,
     TreeDigest,
 };
+pub use invocation::Invocation;
 pub use next::{Action, Next};
 pub use notice::{Notice, Suppression};
 pub use observation::{

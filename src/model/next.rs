@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::invocation::Invocation;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Action {
@@ -41,13 +43,13 @@ impl Next {
         Self::new(action, &[&["harness"], arguments].concat())
     }
 
+    /// The step is this `harness` command.
+    pub fn invoke(action: Action, invocation: Invocation) -> Self {
+        Self { action, argv: invocation.argv() }
+    }
+
     /// The step is to verify these checks, or with no names all of them.
     pub fn verify(action: Action, checks: &[String]) -> Self {
-        let only = |name: &String| match name.starts_with('-') {
-            true => vec![format!("--only={name}")],
-            false => vec!["--only".into(), name.clone()],
-        };
-        let command = ["harness", "verify"].map(String::from).into_iter();
-        Self { action, argv: command.chain(checks.iter().flat_map(only)).collect() }
+        Self::invoke(action, Invocation::of("verify").options("--only", checks))
     }
 }

@@ -6,7 +6,7 @@ use super::text::{Line, Text, labelled};
 use crate::{
     app::quarantine::{QuarantineReply, QuarantinedTest},
     model::{
-        CONFIG_FILE, CheckKind, CheckReport, Status,
+        CONFIG_FILE, CheckKind, CheckReport, Invocation, Status,
         text::{abbreviate, command_line, join_truncated, one_line, plural},
     },
     rules::verdict::is_stable,
@@ -73,24 +73,13 @@ pub fn way_out(check: &CheckReport) -> Option<String> {
         .then_some(())?;
     let lead =
         format!("{name} is flaky, so it needs {} passes in a row. Fix the cause", streak.required);
-    let tests = streak.raised_by.iter().map(String::as_str);
-    let quarantine = ["harness", "quarantine", name]
-        .into_iter()
-        .chain(tests)
-        .chain(["--tries", "10", "--reason", "R"]);
+    let quarantine = Invocation::of("quarantine").operands([name]).operands(&streak.raised_by);
+    let quarantine = quarantine.option("--tries", "10").option("--reason", "R");
+    let excuse = Invocation::of("excuse").operands([name]).option("--reason", "REASON");
     let ways = [
-        (check.kind == CheckKind::Gate && !streak.raised_by.is_empty()).then(|| {
-            format!(
-                "if it flakes without this change too: {}",
-                command_line(&quarantine.collect_vec())
-            )
-        }),
-        (!is_stable(check)).then(|| {
-            format!(
-                "if it was no fault of the code: {}",
-                command_line(&["harness", "excuse", name, "--reason", "REASON"])
-            )
-        }),
+        (check.kind == CheckKind::Gate && !streak.raised_by.is_empty())
+            .then(|| format!("if it flakes without this change too: {quarantine}")),
+        (!is_stable(check)).then(|| format!("if it was no fault of the code: {excuse}")),
     ];
     let ways = ways.into_iter().flatten().collect_vec();
     (!ways.is_empty()).then(|| format!("{lead}; {}", ways.join("; ")))

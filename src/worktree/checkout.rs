@@ -7,6 +7,7 @@ use std::{
 
 use super::{
     exclusions::{Exclusions, bad_glob},
+    neighbour_reports::NamedPaths,
     repository::Repository,
     scope::Scope,
     snapshot::Snapshot,
@@ -20,6 +21,7 @@ use crate::{
 pub struct Worktree {
     pub repository: Repository,
     pub(super) exclusions: Exclusions,
+    pub(super) named: NamedPaths,
     /// The files of `env_file` that lie in the repository, from its top.
     pub(super) env_files: Vec<Vec<u8>>,
     /// Git's listing of a commit, fetched before it is asked for.
@@ -34,7 +36,8 @@ impl Worktree {
             paths::joined("", path.strip_prefix(&repository.top).ok()?.to_str()?)
         };
         let env_files = config.env_file.iter().filter_map(from_top).map(Vec::from).collect();
-        Ok(Self { repository, exclusions, env_files, listed_ahead: Mutex::default() })
+        let named = NamedPaths::of(config);
+        Ok(Self { repository, exclusions, named, env_files, listed_ahead: Mutex::default() })
     }
 
     /// Gives the scope of every file.

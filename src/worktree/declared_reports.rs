@@ -4,7 +4,6 @@ use std::{ffi::OsStr, io::Read, path::Path};
 
 use bstr::ByteSlice;
 
-use super::repository::Repository;
 use crate::{
     config::{Config, Globs},
     sys::fs,
@@ -24,8 +23,9 @@ pub(super) struct DeclaredReports {
 }
 
 impl DeclaredReports {
-    pub fn new(repository: &Repository, config: &Config) -> Result<Self, String> {
-        let from_root = |glob: String| match Path::new(&glob).strip_prefix(&repository.root) {
+    /// `root` is the folder of this config, at or below `top`.
+    pub fn new(top: &Path, root: &Path, config: &Config) -> Result<Self, String> {
+        let from_root = |glob: String| match Path::new(&glob).strip_prefix(root) {
             Ok(relative) => Some(relative.to_string_lossy().into_owned()),
             Err(_) => (!glob.starts_with('/')).then_some(glob),
         };
@@ -33,7 +33,8 @@ impl DeclaredReports {
         let (mut reached, named): (Vec<_>, Vec<_>) =
             globs.partition(|glob| glob.contains(['*', '?', '[', '{']));
         reached.extend(named.iter().map(|folder| format!("{}/{IN_A_FOLDER}", folder.trim())));
-        let build = |globs| Globs::of_files(&repository.root_prefix(), globs);
+        let prefix = root.strip_prefix(top).unwrap_or(root).to_string_lossy();
+        let build = |globs| Globs::of_files(&prefix, globs);
         Ok(Self { named: build(&named)?, reached: build(&reached)? })
     }
 
@@ -41,15 +42,20 @@ impl DeclaredReports {
     pub fn includes(&self, top: &Path, path: &OsStr) -> bool {
         self.named.matches(path) || (self.reached.matches(path) && reads_as_report(&top.join(path)))
     }
+
+    /// Like `includes`, but a name alone is not enough.
+    pub fn includes_by_form(&self, top: &Path, path: &OsStr) -> bool {
+        (self.named.matches(path) || self.reached.matches(path)) && reads_as_report(&top.join(path))
+    }
 }
 
-/// A runner that crashed may have left its report empty.
+/// A runner that crashed may have left its report empty, and one that starts may have removed it.
 fn reads_as_report(path: &Path) -> bool {
     let mut start = Vec::new();
     let read = fs::open_regular(path).and_then(|it| it.take(START_BYTES).read_to_end(&mut start));
     // Without its zeros, UTF-16 spells the marks as ASCII does.
     start.retain(|byte| *byte != 0);
-    read.is_ok_and(|length| length == 0)
+    read.map_or_else(|_| path.symlink_metadata().is_err(), |length| length == 0)
         || REPORT_TAGS.iter().any(|tag| start.contains_str(tag))
         || REPORT_STARTS.iter().any(|mark| start.starts_with_str(mark))
 }

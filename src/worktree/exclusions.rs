@@ -26,7 +26,8 @@ impl Exclusions {
         Ok(Self {
             top: repository.top.clone(),
             ignore: Globs::of_trees(&prefix, &config.ignore).map_err(bad_glob)?,
-            reports: DeclaredReports::new(repository, config).map_err(bad_glob)?,
+            reports: DeclaredReports::new(&repository.top, &repository.root, config)
+                .map_err(bad_glob)?,
             state_folder: Finder::new(".harness/"),
         })
     }

@@ -5,6 +5,7 @@ use std::{ops::Range, path::PathBuf};
 use super::{
     checkout::Worktree,
     git::{Git, records},
+    git_folders::GitFolders,
     snapshot::Tracking,
 };
 use crate::{
@@ -83,7 +84,7 @@ pub(super) fn list_folder(worktree: &Worktree, path: &[u8]) -> Result<Listing> {
         return walk(worktree, folder);
     }
     let nested = Git { folder };
-    if is_own_worktree(worktree, &nested) {
+    if is_own_worktree(worktree, &nested) || was_own_worktree(worktree, path) {
         return Ok(Listing::default());
     }
     list_repository(worktree, &nested, &[path, b"/"].concat())
@@ -95,6 +96,12 @@ fn is_own_worktree(worktree: &Worktree, nested: &Git) -> bool {
     };
     let ours = worktree.repository.git.as_ref().and_then(shared_folder);
     ours.is_some() && ours == shared_folder(nested)
+}
+
+/// Once a repository is copied or moved, the worktrees inside it still point at the old place.
+fn was_own_worktree(worktree: &Worktree, path: &[u8]) -> bool {
+    GitFolders::of(&worktree.repository.top)
+        .is_some_and(|git| git.registers_worktree(&worktree.repository.top, path))
 }
 
 /// Lists what git can't: outside a repository, and in a submodule's folder that has none.

@@ -7,7 +7,7 @@ use std::{
 
 use super::{git::records, repository::Repository};
 use crate::{
-    model::{CONFIG_FILE, CommitId},
+    model::{CONFIG_FILE, CommitId, paths::CHAINS_DIR},
     sys::fs::path_from_bytes,
 };
 
@@ -22,6 +22,12 @@ pub fn project_roots(repository: &Repository) -> Vec<PathBuf> {
     let output = list("--cached").or_else(|| list("--others")).unwrap_or_default();
     let configs = records(&output).map(|path| repository.absolute(path));
     configs.filter(|it| it.is_file()).filter_map(|it| it.parent().map(Path::to_path_buf)).collect()
+}
+
+/// A config inside another project that was never run is a sample, as in a test's fixtures.
+pub fn is_sample(root: &Path, all: &[PathBuf]) -> bool {
+    let is_nested = all.iter().any(|other| other != root && root.starts_with(other));
+    is_nested && !root.join(CHAINS_DIR).exists()
 }
 
 /// Gives each worktree's top with its HEAD, this one's too.

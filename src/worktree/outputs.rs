@@ -3,7 +3,7 @@
 
 use std::{collections::HashSet, fs::OpenOptions, io::Write, path::Path};
 
-use super::snapshot::Snapshot;
+use super::snapshot::FileEntry;
 use crate::{
     model::{IoContext, Result, paths::OUTPUTS_FILE},
     sys::{fs, stat::FileKind},
@@ -13,7 +13,7 @@ const MAX_BYTES: u64 = 256 << 20;
 
 /// Adds a line to the list of their hashes. The evidence folder must exist.
 pub fn note_output(root: &Path, hash: blake3::Hash) -> Result<()> {
-    if known(root).contains(hash.as_bytes()) {
+    if Outputs::of(root).0.contains(hash.as_bytes()) {
         return Ok(());
     }
     let path = root.join(OUTPUTS_FILE);
@@ -21,19 +21,22 @@ pub fn note_output(root: &Path, hash: blake3::Hash) -> Result<()> {
     file.and_then(|mut file| file.write_all(format!("{hash}\n").as_bytes())).at("write", &path)
 }
 
-fn known(root: &Path) -> HashSet<[u8; 32]> {
-    let lines = fs::read_limited(&root.join(OUTPUTS_FILE), MAX_BYTES).unwrap_or_default();
-    let hashes =
-        lines.split(|&byte| byte == b'\n').filter_map(|line| blake3::Hash::from_hex(line).ok());
-    hashes.map(Into::into).collect()
-}
+/// The hashes of one project's reports and bundles.
+pub(super) struct Outputs(HashSet<[u8; 32]>);
 
-pub(super) fn set_aside(root: &Path, snapshot: &mut Snapshot) {
-    let known = known(root);
-    if !known.is_empty() {
-        let outputs = snapshot.entries.extract_if(.., |entry| {
-            entry.stat.kind == FileKind::File && known.contains(&entry.hashes.content)
-        });
-        snapshot.outputs = outputs.collect();
+impl Outputs {
+    pub fn of(root: &Path) -> Self {
+        let lines = fs::read_limited(&root.join(OUTPUTS_FILE), MAX_BYTES).unwrap_or_default();
+        let hashes =
+            lines.split(|&byte| byte == b'\n').filter_map(|line| blake3::Hash::from_hex(line).ok());
+        Self(hashes.map(Into::into).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn includes(&self, entry: &FileEntry) -> bool {
+        entry.stat.kind == FileKind::File && self.0.contains(&entry.hashes.content)
     }
 }

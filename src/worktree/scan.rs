@@ -9,7 +9,8 @@ use super::{
     commit,
     hashing::FileHasher,
     listing::{self, Listed, Listing},
-    outputs,
+    neighbour_reports,
+    outputs::Outputs,
     repository::{GitHead, Repository},
     snapshot::{FileEntry, Snapshot, Tracking},
     stat_cache,
@@ -84,10 +85,19 @@ fn scan_knowing(worktree: &Worktree, known: impl FnOnce() -> Vec<FileEntry>) -> 
         worktree
             .write_cache(|folder| stat_cache::save(folder, &snapshot.entries, repository.format));
     }
-    outputs::set_aside(&repository.root, &mut snapshot);
+    set_reports_aside(worktree, &mut snapshot);
     follow_linked_config(repository, &mut snapshot)?;
     tracing::debug!(files = snapshot.entries.len(), reread, "scanned");
     Ok(snapshot.sealed())
+}
+
+fn set_reports_aside(Worktree { repository, named, .. }: &Worktree, snapshot: &mut Snapshot) {
+    let own = Outputs::of(&repository.root);
+    let others = neighbour_reports::among(repository, named, &snapshot.entries);
+    if !own.is_empty() || !others.is_empty() {
+        let is_report = |it: &mut FileEntry| own.includes(it) || others.contains(&it.path);
+        snapshot.outputs = snapshot.entries.extract_if(.., is_report).collect();
+    }
 }
 
 /// A sandbox mounts /dev/null over absent settings files, so that no command can create them. While

@@ -56,7 +56,7 @@ pub struct Snapshot {
     pub(super) folders: Vec<Vec<u8>>,
     /// Tracked files that are absent and flagged `skip-worktree`.
     pub(super) skipped: Vec<Vec<u8>>,
-    /// Reports and bundles that harness wrote, which are not content.
+    /// Reports and bundles that harness or a neighbour wrote, which are not content.
     pub(super) outputs: Vec<FileEntry>,
     pub(super) without_pictures: OnceLock<ContentHash>,
 }

@@ -8,7 +8,7 @@ use crate::{
         session::Session,
     },
     feature::{Feature, claims, contract},
-    model::Result,
+    model::{Invocation, Result},
     project::Project,
 };
 
@@ -30,7 +30,7 @@ pub fn task_done(
         return claim(session, &project, &name, Some(task), terms);
     }
     terms.validate()?;
-    let command = &["task-done", task];
+    let command = Invocation::of("task-done").operands([task]);
     let subject = DoneSubject { task, feature: None, command, stable_passes: None };
     let (reply, signed) = done::sign(session, &project, &subject, terms)?;
     Ok((MaybeNext::Without(reply), signed.err()))
@@ -51,9 +51,11 @@ fn claim(
     terms.validate()?;
     let mut feature = Feature::edit(project, name)?;
     let (name, due) = (feature.name(), claims::due_task(&feature, task)?);
-    let (task, command): (&str, &[&str]) = match &due {
-        Some(task) => (&task.id, &["task-done", &task.id, "--feature", name]),
-        None => (REMEDIATION, &["remediate-done", name]),
+    let (task, command): (&str, _) = match &due {
+        Some(task) => {
+            (&task.id, Invocation::of("task-done").operands([&task.id]).option("--feature", name))
+        }
+        None => (REMEDIATION, Invocation::of("remediate-done").operands([name])),
     };
     let stable_passes = contract::locked(&feature)?.stable_passes;
     let subject = DoneSubject { task, feature: Some(name), command, stable_passes };

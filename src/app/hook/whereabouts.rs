@@ -12,7 +12,7 @@ use super::{cache::Cache, payload::Payload};
 use crate::{
     app::session::Session,
     config,
-    model::{CommitId, paths::CHAINS_DIR},
+    model::CommitId,
     worktree::{self, Repository},
 };
 
@@ -99,12 +99,8 @@ impl Whereabouts {
         // A repository that git can't read is reported when its project is opened.
         let repository = Repository::open(start).ok();
         let listed = repository.as_ref().map(worktree::project_roots).unwrap_or_default();
-        // A config inside another project that was never run is a sample, as in a test's fixtures.
-        let is_sample = |root: &Path| {
-            let is_nested = listed.iter().any(|other| other != root && root.starts_with(other));
-            is_nested && !root.join(CHAINS_DIR).exists()
-        };
-        let roots = listed.iter().filter(|root| !is_sample(root)).chain(&own).cloned().collect();
+        let real = listed.iter().filter(|root| !worktree::is_sample(root, &listed));
+        let roots = real.chain(&own).cloned().collect();
         Checkout {
             top: repository.as_ref().map_or(start, |it| &it.top).to_path_buf(),
             roots,

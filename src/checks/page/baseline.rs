@@ -13,7 +13,7 @@ use super::{
 use crate::{
     checks::failure::Failure,
     config::Page,
-    model::{Reason, paths::baseline_folder, text},
+    model::{Invocation, Reason, paths::baseline_folder, text},
     redact::Redactor,
     sys::fs,
 };
@@ -42,7 +42,7 @@ pub(super) fn mismatch(
     redactor: &Redactor,
 ) -> Option<(Failure, Option<Vec<u8>>)> {
     let path = format!("{}/{file}", baseline_folder(&page.name));
-    let approve = text::command_line(&["harness", "baseline", "approve", &page.name]);
+    let approve = Invocation::of("baseline approve").operands([&page.name]);
     let lacking = |detail: String| {
         let hint = format!("look at the picture; if it is right: {approve}");
         Some((Failure::fail(Reason::NoBaseline, detail, hint), None))

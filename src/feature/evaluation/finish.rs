@@ -14,7 +14,7 @@ use crate::{
         state::EvaluationRound,
         store::Feature,
     },
-    model::{ErrorCode, Finding, Result, Status, Verdict, text},
+    model::{ErrorCode, Finding, Invocation, Result, Status, Verdict, text},
     project::Selection,
 };
 
@@ -77,8 +77,8 @@ fn require_sound_checks(feature: &Feature, describe: &dyn Fn(&Finding) -> String
     let quote = |finding: &Finding| format!("{}: {}", finding.id(), describe(finding));
     let causes: Vec<String> = found.findings.iter().map(quote).collect();
     let task = feature.state.tasks().last().map_or("TASK", |task| &task.id);
-    let again = text::command_line(&["harness", "task-done", task, "--feature", feature.name()]);
-    let waive = format!("{again} --waive ID --reason R");
+    let again = Invocation::of("task-done").operands([task]).option("--feature", feature.name());
+    let waive = again.option("--waive", "ID").option("--reason", "R");
     let hint = format!("undo that; or commit it, and with the user's consent run: {waive}");
     refuse_if_any(ErrorCode::Weakened, "the round can't pass on weakened checks", &causes, &hint)
 }

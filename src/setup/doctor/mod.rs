@@ -17,7 +17,7 @@ use crate::{
     model::{CONFIG_FILE, EVIDENCE_DIR, Error, Result, text},
     project::declared_variables,
     sys::{process, sandbox::Sandbox},
-    worktree::Git,
+    worktree::{Git, way_to_named_repository},
 };
 
 /// `root` is the project's, or the working folder where there is none.
@@ -75,7 +75,13 @@ fn git(root: &Path) -> DoctorItem {
     let (needed, detail, hint) = match ask(&["--version"]) {
         None => (in_repository, "it is not on PATH", "install git"),
         Some(_) if !in_repository => {
-            (false, "this is no repository, and task-done needs one", "git init")
+            let hint = way_to_named_repository(root).unwrap_or_else(|| "git init".into());
+            return DoctorItem::lacking(
+                "git",
+                false,
+                "this is no repository, and task-done needs one",
+                &hint,
+            );
         }
         Some(version) if ask(&["rev-parse", "--git-dir"]).is_some() => {
             return DoctorItem::ok("git", version);
