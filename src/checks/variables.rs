@@ -46,11 +46,8 @@ impl Variables {
 
     /// Gives the context's redactor, which now knows these values too.
     pub fn masking(&self) -> Redactor {
-        self.context.redactor.with_secrets(self.secrets().cloned())
-    }
-
-    pub fn secrets(&self) -> impl Iterator<Item = &String> {
-        self.secrets.iter().filter(|secret| secret.chars().count() >= SHORTEST_SECRET)
+        let long = self.secrets.iter().filter(|secret| secret.chars().count() >= SHORTEST_SECRET);
+        self.context.redactor.with_secrets(long.cloned())
     }
 
     fn replace(&mut self, pattern: &Regex, text: &str) -> Result<String, Failure> {

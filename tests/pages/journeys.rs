@@ -116,6 +116,35 @@ fn a_secret_that_shows_on_the_page_is_painted_over() {
 }
 
 #[test]
+fn a_known_secret_is_painted_over_wherever_the_page_draws_it() {
+    let row =
+        |html: &str| format!("<div style='height:40px;font:20px/40px monospace'>{html}</div>");
+    let (front, back) = PASSWORD.split_at(5);
+    let shadow = format!("<div><template shadowrootmode=open>{PASSWORD}</template></div>");
+    let rows = [
+        (PASSWORD.to_owned(), true),
+        (format!("<b>{front}</b><i>{back}</i>"), true),
+        (format!("<input value='{PASSWORD}' style='height:34px;vertical-align:top'>"), true),
+        (shadow, true),
+        ("Ünïcödé and 𝒶𝒷𝒸 stay readable".to_owned(), false),
+        (format!("{PASSWORD} after wide letters"), true),
+        ("Nothing to hide".to_owned(), false),
+    ];
+    let body = String::from_iter(rows.iter().map(|(html, _)| row(html)));
+    let body = format!("<meta charset=utf-8><body style='margin:0'>{body}");
+    let mut sandbox = site(json!([{"path": "/", "body": body}]), &page("keys", "/", ""));
+    sandbox.set_env("API_TOKEN", PASSWORD);
+    let reply = sandbox.json(&["verify"], 0);
+    let picture = &pictures(&sandbox, check(&reply, "keys"))[0];
+    for (y, (html, is_covered)) in (20..).step_by(40).zip(rows) {
+        for x in [3, 12 * PASSWORD.len() as u32 - 20].into_iter().filter(|x| *x < 150) {
+            assert_eq!(picture[(x, y)].0 == [255, 0, 255], is_covered, "{html} at {x}");
+        }
+        assert_ne!(picture[(12 * PASSWORD.len() as u32 + 200, y)].0, [255, 0, 255], "{html}");
+    }
+}
+
+#[test]
 fn a_storage_state_signs_in_whatever_port_it_was_saved_on() {
     let pages =
         page("orders", "/orders", "storage_state = 'state.json'\nexpect_text = 'Gold member'")

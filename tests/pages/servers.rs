@@ -96,6 +96,21 @@ fn without_a_browser_an_old_picture_is_no_pass() {
     assert_eq!(sandbox.verdict(), "error");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn the_browser_listens_on_no_port() {
+    let sandbox = home(&page("home", "/", ""));
+    let trace = sandbox.outside("trace");
+    let harness = env!("CARGO_BIN_EXE_harness");
+    sandbox.sh(&format!(
+        "strace -f --seccomp-bpf -Y -yy -e trace=listen -o '{}' '{harness}' verify",
+        trace.display()
+    ));
+    let trace = std::fs::read_to_string(trace).unwrap();
+    let listeners = Vec::from_iter(trace.lines().filter(|line| line.contains("<TCP")));
+    assert_eq!(listeners.len(), 1, "only the project's server listens: {listeners:?}");
+}
+
 #[test]
 fn a_server_that_dies_or_stays_silent_is_reported_with_its_last_lines() {
     let reply = with_server("run = 'echo no database; exit 4'\ntimeout = '1h'", REQUEST)

@@ -1,23 +1,30 @@
 //! The one connection to the browser, shared by all tabs.
 //!
-//! It uses chromiumoxide's transport and commands, but not its page handler: that drops events
-//! which it can't parse, and blocks on dialogs.
+//! It uses chromiumoxide's commands, but not its transport, which needs a port, nor its page
+//! handler, which drops events that it can't parse and blocks on dialogs.
 
-use std::{collections::HashMap, sync::LazyLock};
+use std::{collections::HashMap, io, sync::LazyLock};
 
 use chromiumoxide::{
-    Command, Connection, Method,
+    Command, Method,
     cdp::browser_protocol::target::SessionId,
-    error::CdpError::InvalidMessage,
-    types::{EventMessage, Message, MethodId},
+    types::{CallId, Message, MethodCall, MethodId},
 };
-use futures::StreamExt;
-use regex::Regex;
+use regex::bytes::Regex;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Value, json};
-use tokio::sync::{mpsc, oneshot};
+use tokio::{
+    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
+    net::unix::pipe,
+    sync::{mpsc, oneshot},
+};
 
-use crate::{checks::failure::Failure, model::Reason};
+use crate::{checks::failure::Failure, model::Reason, sys::process::Channel};
+
+/// This byte ends each message, in both directions.
+const END: u8 = 0;
+/// A picture comes as one message of some megabytes.
+const READ_BYTES: usize = 256 * 1024;
 
 /// JavaScript's strings may hold half of a character, and JSON parsers refuse those.
 static SURROGATE: LazyLock<Regex> =
@@ -63,18 +70,6 @@ pub struct CdpEvent {
     session_id: Option<String>,
 }
 
-impl Method for CdpEvent {
-    fn identifier(&self) -> MethodId {
-        self.method.clone()
-    }
-}
-
-impl EventMessage for CdpEvent {
-    fn session_id(&self) -> Option<&str> {
-        self.session_id.as_deref()
-    }
-}
-
 /// A command by its name. The crate's own types demand fields that some versions of Chromium leave
 /// out of a reply.
 pub struct Untyped(pub &'static str, pub Value);
@@ -107,10 +102,14 @@ enum Order {
 pub struct CdpClient(mpsc::UnboundedSender<Order>);
 
 impl CdpClient {
-    pub async fn connect(address: &str) -> chromiumoxide::Result<Self> {
-        let connection = Connection::connect(address).await?;
-        let (sender, orders) = mpsc::unbounded_channel();
-        tokio::spawn(relay(connection, orders));
+    pub fn over(channel: Channel) -> io::Result<Self> {
+        let requests = pipe::Sender::from_owned_fd(channel.requests)?;
+        let replies = pipe::Receiver::from_owned_fd(channel.replies)?;
+        let ((sender, orders), (outbox, calls)) =
+            (mpsc::unbounded_channel(), mpsc::unbounded_channel());
+        // A write that waits for room must not hold up the reading.
+        tokio::spawn(send_calls(calls, requests));
+        tokio::spawn(relay(orders, outbox, replies));
         Ok(Self(sender))
     }
 
@@ -139,28 +138,46 @@ impl CdpClient {
     }
 }
 
+async fn send_calls(
+    mut calls: mpsc::UnboundedReceiver<MethodCall>,
+    mut requests: pipe::Sender,
+) -> io::Result<()> {
+    while let Some(call) = calls.recv().await {
+        let mut message = serde_json::to_vec(&call)?;
+        message.push(END);
+        requests.write_all(&message).await?;
+    }
+    Ok(())
+}
+
+fn parse(message: &[u8]) -> Option<Message<CdpEvent>> {
+    serde_json::from_slice(message)
+        .or_else(|_| serde_json::from_slice(&SURROGATE.replace_all(message, br"\ufffd")))
+        .ok()
+}
+
 async fn relay(
-    mut connection: Connection<CdpEvent>,
     mut orders: mpsc::UnboundedReceiver<Order>,
+    outbox: mpsc::UnboundedSender<MethodCall>,
+    replies: pipe::Receiver,
 ) -> Option<()> {
-    let mut waiting = HashMap::new();
+    let mut messages = BufReader::with_capacity(READ_BYTES, replies).split(END);
+    let (mut ids, mut waiting) = ((1..).map(CallId::new), HashMap::new());
     let mut listeners: HashMap<String, EventHandler> = HashMap::new();
     loop {
         let message = tokio::select! {
             order = orders.recv() => {
                 match order? {
                     Order::Call { method, session, params, reply } => {
-                        let id = connection.submit_command(method, session, params).ok()?;
+                        let (id, session_id) = (ids.next()?, session.map(String::from));
+                        outbox.send(MethodCall { id, method, session_id, params }).ok()?;
                         waiting.insert(id, reply);
                     }
                     Order::Listen(id, listener) => drop(listeners.insert(id.into(), listener)),
                 }
                 continue;
             }
-            message = connection.next() => match message? {
-                Err(InvalidMessage(text, _)) => serde_json::from_str(&SURROGATE.replace_all(&text, r"\ufffd")).ok()?,
-                message => message.ok()?,
-            },
+            message = messages.next_segment() => parse(&message.ok()??)?,
         };
         match message {
             Message::Response(response) => {
@@ -176,7 +193,7 @@ async fn relay(
                 listeners.remove(event.params["sessionId"].as_str().unwrap_or_default());
             }
             Message::Event(event) => {
-                let session = event.session_id().unwrap_or_default();
+                let session = event.session_id.as_deref().unwrap_or_default();
                 if let Some(listener) = listeners.get_mut(session) {
                     listener(&event);
                 }

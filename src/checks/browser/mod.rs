@@ -8,11 +8,7 @@ mod outline;
 mod tab;
 mod traffic;
 
-use std::{
-    ffi::OsString,
-    path::PathBuf,
-    time::{Duration, Instant},
-};
+use std::{ffi::OsString, path::PathBuf, sync::Arc, time::Duration};
 
 pub use answers::{DialogAnswer, Mock};
 use cdp::CdpClient;
@@ -30,7 +26,7 @@ use super::{
 };
 use crate::{
     model::{self, ErrorCode, Reason},
-    sys::process::{self, Background, Grace, Launch},
+    sys::process::{self, Background, Channel, Grace, Launch},
 };
 
 const EXTRA_FLAGS: &str = "HARNESS_BROWSER_ARGS";
@@ -38,7 +34,7 @@ const START_LIMIT: Duration = Duration::from_secs(60);
 
 const FLAGS: [&str; 28] = [
     "--headless",
-    "--remote-debugging-port=0",
+    "--remote-debugging-pipe",
     // It contacts no host on its own.
     "--disable-background-networking",
     "--disable-component-update",
@@ -78,6 +74,8 @@ pub struct Browser {
     /// These are tried in turn if this one does not start.
     others: Vec<PathBuf>,
     output: RecentOutput,
+    /// The first greeting takes it.
+    channel: Option<Channel>,
     connected: Option<Connected>,
     /// This comes last, so that it is removed once the browser has ended.
     _profile: TempDir,
@@ -131,9 +129,14 @@ impl Browser {
         };
         argv.extend(extra.into_iter().map(OsString::from));
         let output = RecentOutput::default();
-        let launch = Launch { argv, cwd: profile.path().into(), env: Vec::new() };
+        let (channel, ends) = process::channel().map_err(|cause| {
+            let detail = format!("cannot make the pipes to the browser: {cause}");
+            Failure::error(Reason::Browser, detail, "raise the limit on open files")
+        })?;
+        let (cwd, channel) = (profile.path().into(), Some(channel));
+        let launch = Launch { argv, cwd, env: Vec::new(), channel: Some(Arc::new(ends)) };
         let process = output.spawn(launch, Grace::Usual);
-        Ok(Self { process, program, others, output, connected: None, _profile: profile })
+        Ok(Self { process, program, others, output, channel, connected: None, _profile: profile })
     }
 
     pub fn is_alive(&self) -> bool {
@@ -162,36 +165,26 @@ impl Browser {
         if let Some(connected) = &self.connected {
             return Ok(connected.clone());
         }
-        let address = self.address().await?;
+        let channel = self.channel.take();
         let greet = async {
-            let client = CdpClient::connect(&address).await.ok()?;
+            let client = CdpClient::over(channel?).ok()?;
             let product = client.call(None, GetVersionParams {}).await.ok()?.product;
             Some(Connected { client, version: product.rsplit('/').next()?.to_owned() })
         };
-        let connected = tokio::time::timeout(START_LIMIT, greet).await.ok().flatten();
-        let connected = connected.ok_or_else(|| self.failed("did not take the connection"))?;
-        Ok(self.connected.insert(connected).clone())
-    }
-
-    async fn address(&self) -> Result<String, Failure> {
-        let started = Instant::now();
-        loop {
-            let text = self.output.text();
-            let (_, rest) = text.split_once("DevTools listening on ").unwrap_or_default();
-            match (rest.split_once('\n'), self.process.ending()) {
-                (_, Some(ending)) => return Err(self.failed(&output::describe_death(ending))),
-                (Some((address, _)), _) => return Ok(address.trim().to_owned()),
-                _ if started.elapsed() > START_LIMIT => {
-                    return Err(self.failed("did not start within a minute"));
-                }
-                _ => tokio::time::sleep(Duration::from_millis(2)).await,
-            }
+        // The pipes close only once the browser's ending is known.
+        match (tokio::time::timeout(START_LIMIT, greet).await, self.process.ending()) {
+            (Ok(Some(connected)), _) => Ok(self.connected.insert(connected).clone()),
+            (_, Some(ending)) => Err(self.failed(&output::describe_death(ending))),
+            (Ok(None), None) => Err(self.failed("did not answer as Chromium does")),
+            (Err(_), None) => Err(self.failed("did not start within a minute")),
         }
     }
 
     fn failed(&self, how: &str) -> Failure {
         let log = self.output.text();
-        let hint = if log.to_lowercase().contains("sandbox") {
+        let hint = if log.contains("Remote debugging pipe") {
+            "whatever starts it must pass on the file descriptors 3 and 4; set HARNESS_BROWSER to the browser's own program"
+        } else if log.to_lowercase().contains("sandbox") {
             "this system does not let it use its sandbox; for pages that you trust, set HARNESS_BROWSER_ARGS=--no-sandbox"
         } else {
             "repair it, or set HARNESS_BROWSER to another Chrome or Chromium"

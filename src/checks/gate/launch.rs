@@ -32,7 +32,7 @@ pub fn prepare(
     for command in gate.precondition.iter().chain(gate.run.iter()) {
         let argv = process::shell_argv(&gate.shell, &redirection.command(command))
             .map_err(|error| Failure::error(Reason::NoShell, error.message, error.hint))?;
-        launches.push(Launch { argv, cwd: cwd.clone(), env: env.clone() });
+        launches.push(Launch { argv, cwd: cwd.clone(), env: env.clone(), channel: None });
     }
     if !cwd.is_dir() {
         let detail = format!("its cwd \"{}\" is not a folder", gate.cwd.as_deref().unwrap_or("."));

@@ -67,6 +67,8 @@ pub struct Survey {
     /// For each expected selector, whether a visible element matches.
     pub matches: Vec<bool>,
     pub bad_selector: Option<String>,
+    /// This is all the rendered text of the document, in the picture or not.
+    pub text: String,
     pub masks: Vec<Rect>,
     /// The defects that only the browser can measure.
     pub flaws: Vec<Flaw>,

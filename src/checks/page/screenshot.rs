@@ -13,6 +13,7 @@ use crate::{
     },
     config::{Page, Viewport},
     model::{Digest, Reason},
+    redact::Redactor,
 };
 
 pub struct Screenshot {
@@ -42,7 +43,7 @@ pub async fn take(
     tab: &Tab,
     page: &Page,
     viewport: &Viewport,
-    secrets: &[&String],
+    redactor: &Redactor,
 ) -> Result<Screenshot, CaptureError> {
     let window = Rect { x: 0.0, y: 0.0, w: viewport.width.into(), h: viewport.height.into() };
     let before = tab.traffic().changes;
@@ -52,9 +53,12 @@ pub async fn take(
         "texts": page.expect_text,
         "selectors": page.expect_selector,
         "masks": page.mask,
-        "secrets": secrets,
     }]);
-    let survey = if has_document { survey(tab, &wanted, window).await? } else { Survey::default() };
+    let survey = if has_document {
+        survey(tab, &wanted, window, redactor).await?
+    } else {
+        Survey::default()
+    };
     if let Some(selector) = &survey.bad_selector {
         let detail = format!("\"{selector}\" is not a selector");
         let failure = Failure::error(Reason::Selector, detail, "write CSS, or text=Words");
@@ -80,18 +84,48 @@ pub async fn take(
     decoding.await.expect("reading a picture does not panic")
 }
 
-async fn survey(tab: &Tab, wanted: &Value, window: Rect) -> Result<Survey, CdpError> {
-    let mut survey: Survey = tab.ask("survey", wanted.clone()).await?;
+async fn survey(
+    tab: &Tab,
+    wanted: &Value,
+    window: Rect,
+    redactor: &Redactor,
+) -> Result<Survey, CdpError> {
+    let mut survey = survey_document(tab, None, wanted, redactor).await?;
     if survey.elements.iter().any(|element| element.kind == Surface) {
         let frames = tab.traffic().foreign_frames.clone();
         for (context, frame) in frames {
             // One that can't be read is judged by its pixels.
             if let Ok(origin) = tab.frame_origin(&frame).await
-                && let Ok(inside) = tab.ask_in(Some(context), "survey", wanted.clone()).await
+                && let Ok(inside) = survey_document(tab, Some(context), wanted, redactor).await
             {
                 survey.include(inside, origin, window);
             }
         }
+    }
+    Ok(survey)
+}
+
+/// The secrets are looked for here and not in the page, which must never be told one.
+async fn survey_document(
+    tab: &Tab,
+    context: Option<i64>,
+    wanted: &Value,
+    redactor: &Redactor,
+) -> Result<Survey, CdpError> {
+    let mut survey: Survey = tab.ask_in(context, "survey", wanted.clone()).await?;
+    let text = std::mem::take(&mut survey.text);
+    // JavaScript counts in UTF-16 units.
+    let (mut bytes, mut units) = (0, 0);
+    let mut in_units = |at: usize| {
+        let at = text.floor_char_boundary(at);
+        units += text[std::mem::replace(&mut bytes, at)..at].encode_utf16().count();
+        units
+    };
+    let spans = redactor.spans(text.as_bytes());
+    let stretches = Vec::from_iter(spans.iter().map(|it| [it.start, it.end].map(&mut in_units)));
+    if !stretches.is_empty() {
+        let places: Vec<Rect> = tab.ask_in(context, "placesOf", json!([stretches])).await?;
+        survey.masks.extend(places);
     }
     Ok(survey)
 }

@@ -175,13 +175,13 @@ impl<'a> Visit<'a> {
         loop {
             let stored = self.session_after(&Storage::default()).await.ok().flatten();
             let of_session = stored.map(|storage| storage.secrets()).unwrap_or_default();
-            let secrets: Vec<&String> = self.variables.secrets().chain(&of_session).collect();
+            let redactor = self.variables.masking().with_secrets(of_session);
             let is_last = Instant::now() >= self.deadline;
             if is_last && self.tab.traffic().is_navigating() {
                 return Err(self.timed_out());
             }
             let end = self.deadline.max(Instant::now()) + GRACE;
-            let taking = screenshot::take(&self.tab, self.page, self.viewport, &secrets);
+            let taking = screenshot::take(&self.tab, self.page, self.viewport, &redactor);
             match timeout_at(end, taking).await.map_err(|_| self.timed_out())? {
                 Ok(shot) if is_last || !shot.facts.traffic.is_navigating() => return Ok(shot),
                 Err(CaptureError::Browser(CdpError::Rejected(cause))) if is_last => {

@@ -45,5 +45,5 @@ pub fn prepare(
     let argv = shell_argv(&server.shell, &redirection.command(run))
         .map_err(|error| Failure::error(Reason::Server, error.message, error.hint))?;
     let env = env.into_iter().chain(redirection.env.iter().cloned()).collect();
-    Ok((Launch { argv, cwd, env }, redirection))
+    Ok((Launch { argv, cwd, env, channel: None }, redirection))
 }

@@ -18,7 +18,7 @@ const PAUSE: Duration = Duration::from_millis(10);
 pub fn try_out(root: &Path, gate: &mut ConfigTable) {
     let Ok(argv) = process::shell_argv(&[], &gate.commands().join("\n")) else { return };
     let (cwd, env) = (root.join(gate.text("cwd")), vec![("CI".into(), "true".into())]);
-    let child = Background::spawn(Launch { argv, cwd, env }, Grace::Usual, |_| {});
+    let child = Background::spawn(Launch { argv, cwd, env, channel: None }, Grace::Usual, |_| {});
     let deadline = Instant::now() + LIMIT;
     while child.ending().is_none() && Instant::now() < deadline {
         thread::sleep(PAUSE);

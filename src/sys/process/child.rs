@@ -16,6 +16,7 @@ use std::{
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::{
+    channel::ChildEnds,
     environment::scrubbed,
     interrupt::{Interrupt, TICK},
     supervisor::{self, Report},
@@ -33,6 +34,8 @@ pub struct Launch {
     pub cwd: PathBuf,
     /// Added to the inherited environment; later entries win.
     pub env: Vec<(String, String)>,
+    /// The command inherits these through its supervisor.
+    pub channel: Option<Arc<ChildEnds>>,
 }
 
 /// How long a command gets to end by itself once it is told to.
@@ -180,7 +183,7 @@ fn start(launch: &Launch) -> io::Result<Supervised> {
     let ((lifeline_end, lifeline), (reports, reports_end)) = (io::pipe()?, io::pipe()?);
     let arguments =
         std::iter::once(OsString::from(supervisor::SUPERVISE)).chain(launch.argv.iter().cloned());
-    let env = launch.env.clone();
+    let (env, channel) = (launch.env.clone(), launch.channel.clone());
     let command = duct::cmd(supervisor::program()?, arguments)
         .dir(&launch.cwd)
         .stdin_file(lifeline_end)
@@ -192,6 +195,10 @@ fn start(launch: &Launch) -> io::Result<Supervised> {
             // SAFETY: `setsid` is async-signal-safe. A session of its own keeps the supervisor alive
             // when harness's group is killed, and keeps the command off the terminal.
             unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+            if let Some(ends) = channel.clone() {
+                // SAFETY: this runs between `fork` and `exec`, and is async-signal-safe.
+                unsafe { command.pre_exec(move || ends.move_into_place()) };
+            }
             Ok(())
         });
     Ok(Supervised { handle: scrubbed(&command).start()?, lifeline, reports, output })

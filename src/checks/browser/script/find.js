@@ -58,17 +58,27 @@ function patternOf(text) {
   return new RegExp(escaped.replace(/\s+/g, "\\s+").replace(/[\u3000-\u9fff](?=[\u3000-\u9fff])/g, "$&\\s*"), "giu");
 }
 
+/** The parts that a stretch of the whole text is drawn in. @param {Piece[]} pieces @param {number} from @param {number} to */
+function partsBetween(pieces, from, to) {
+  let [first, last] = [0, pieces.length];
+  while (first < last) {
+    const middle = (first + last) >> 1;
+    if (pieces[middle].start + pieces[middle].text.length > from) last = middle;
+    else first = middle + 1;
+  }
+  while (last < pieces.length && pieces[last].start < to) last += 1;
+  return pieces.slice(first, last).filter(({ text }) => text.trim()).map(({ element, node, start, text }) => ({
+    element,
+    boxes: node ? boxesOf(node, Math.max(from - start, 0), Math.min(to - start, text.length)) : [boxOf(element)],
+  }));
+}
+
 /** Each place where the text is written, as its parts. @param {ReturnType<readText>} page @param {string} text */
 function* occurrences({ whole, pieces }, text) {
   for (const { index, 0: found } of whole.matchAll(patternOf(text))) {
-    const end = index + found.length;
-    const parts = pieces.filter((piece) => piece.start < end && piece.start + piece.text.length > index && piece.text.trim());
+    const parts = partsBetween(pieces, index, index + found.length);
     const isRestyled = parts.some(({ element }) => getComputedStyle(element).textTransform !== "none");
-    if (!isRestyled && found.replace(/\s/g, "") !== text.replace(/\s/g, "")) continue;
-    yield parts.map(({ element, node, start, text: own }) => ({
-      element,
-      boxes: node ? boxesOf(node, Math.max(index - start, 0), Math.min(end - start, own.length)) : [boxOf(element)],
-    }));
+    if (isRestyled || found.replace(/\s/g, "") === text.replace(/\s/g, "")) yield parts;
   }
 }
 

@@ -42,6 +42,7 @@ Reflect.defineProperty(window, "harness:page", {
     pulse,
     scrollThrough,
     survey,
+    placesOf,
     aim,
     aimAtBoth,
     scrollToward,

@@ -7,6 +7,9 @@
 const MOST_ITEMS = 500;
 const CODE = "code, pre, kbd, samp, var, tt";
 
+/** @type {Piece[]} */
+let surveyedPieces = [];
+
 class Survey {
   loops = loopingElements();
   /** @type {Map<Element, TextBlock>} */
@@ -141,8 +144,18 @@ function isOfLoginForm(element) {
   return element.matches("input[type=password]") || Boolean(element.closest("form")?.querySelector("input[type=password]"));
 }
 
-/** @param {{fullPage: boolean, texts: string[], selectors: string[], masks: string[], secrets: string[]}} wanted */
-function survey({ fullPage, texts, selectors, masks, secrets }) {
+/** @param {{element: Element, boxes: Box[]}} part */
+function picturedBoxes({ element, boxes }) {
+  return isDrawn(element) ? boxes.map((box) => overlap(box, viewAround(element).pictured)).filter((box) => box.w > 0) : [];
+}
+
+/** Where these stretches of the last survey's text are in the picture. @param {[number, number][]} stretches */
+function placesOf(stretches) {
+  return stretches.flatMap(([from, to]) => partsBetween(surveyedPieces, from, to)).flatMap(picturedBoxes);
+}
+
+/** @param {{fullPage: boolean, texts: string[], selectors: string[], masks: string[]}} wanted */
+function survey({ fullPage, texts, selectors, masks }) {
   measureAfresh(fullPage);
   const root = document.documentElement;
   const found = new Survey();
@@ -151,8 +164,8 @@ function survey({ fullPage, texts, selectors, masks, secrets }) {
     const isBeacon = /^[01]$/.test(image.getAttribute("width") ?? "");
     if (image.complete && image.naturalWidth === 0 && isDrawn(image) && !isBeacon) found.images.add(image.currentSrc);
   }
-  const page = texts.length + secrets.length > 0 ? readText(root) : { whole: "", pieces: [] };
-  const secretParts = secrets.flatMap((secret) => [...occurrences(page, secret)].flat());
+  const page = readText(root);
+  surveyedPieces = page.pieces;
   const masked = masks.filter(isSelector).flatMap(query).map((element) => ({ element, boxes: [boxOf(element)] }));
   const inWindow = [...found.blocks, ...found.elements].filter(([, { box }]) => hasSize(overlap(box, windowBox))).map(([element]) => element);
   const result = {
@@ -173,9 +186,8 @@ function survey({ fullPage, texts, selectors, masks, secrets }) {
     sightings: texts.map((text) => sightingsOf(page, text)),
     matches: selectors.map((selector) => isSelector(selector) && query(selector).some(isVisible)),
     badSelector: [...selectors, ...masks].find((selector) => !isSelector(selector)) ?? null,
-    masks: [...masked, ...secretParts].flatMap(({ element, boxes }) => {
-      return isDrawn(element) ? boxes.map((box) => overlap(box, viewAround(element).pictured)) : [];
-    }),
+    text: page.whole.toWellFormed(),
+    masks: masked.flatMap(picturedBoxes),
     flaws: [overflows(), clippedTexts(found.runs), overlaps(found.runs), missingGlyphs(found.runs), largeDialogs([...found.covers])].flat(),
     styling: styling(),
     isAboutCode: document.querySelector("pre") !== null || document.querySelectorAll(CODE).length >= 3,
