@@ -67,9 +67,8 @@ pub(super) fn check_in(
 ) -> Vec<CheckedClaim> {
     // A quoted review speaks of red tests on other content, and claims nothing about this one.
     let asides = session.wording.asides(assessment);
-    let message = asides
-        .iter()
-        .fold(project.redactor.text(message), |message, line| message.replace(line, ""));
+    let message =
+        asides.iter().fold(project.masked(message), |message, line| message.replace(line, ""));
     claims::check(&message, assessment, |hashes: &BTreeSet<String>| {
         let hashes = Vec::from_iter(hashes.iter().map(String::as_str));
         let known = project.worktree.repository.in_history(&hashes).ok()?;

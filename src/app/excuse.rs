@@ -36,8 +36,7 @@ pub fn excuse(
             ErrorCode::NothingToExcuse.error(message, "see where it stands with: harness status")
         );
     }
-    let excuse =
-        Excuse { check: check.clone(), content, reason: project.full_redactor().text(&reason) };
+    let excuse = Excuse { check: check.clone(), content, reason: project.masked(&reason) };
     let receipt = recorder.append(ReceiptEntry::Excuse(excuse))?.link.reference();
     recorder.close();
     Ok(ExcuseReply { check, receipt, next: Next::verify(Action::Verify, &[]) })

@@ -65,9 +65,9 @@ pub fn quarantine(session: &Session, request: QuarantineRequest) -> Result<Quara
         let hint = "only a gate's tests can be quarantined; for one bad run, use: harness excuse";
         return Err(ErrorCode::NotAGate.error(format!("\"{gate}\" is not a gate"), hint));
     }
-    let (until, reason) = (last_day(request.span)?, project.full_redactor().text(&request.reason));
+    let (until, reason) = (last_day(request.span)?, project.masked(&request.reason));
     let entry = |test: &String| QuarantineEntry {
-        test: project.full_redactor().text(test.trim()),
+        test: project.masked(test.trim()),
         reason: reason.clone(),
         until,
     };

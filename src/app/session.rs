@@ -7,7 +7,7 @@ use crate::{
     evidence::{KeyOptions, Keyring},
     feature::StepCause,
     model::{Assessment, Finding, IoContext, Note, Notice, Result},
-    project::{Project, StateFolder},
+    project::{self, Project, StateFolder},
     redact::Redactor,
     rules::claims::CheckedClaim,
     run::{Listener, Progress},
@@ -48,6 +48,14 @@ impl Session {
 
     pub fn project_in(&self, root: PathBuf) -> Result<Project> {
         Project::open(root, self.keys.clone(), self.redactor.clone())
+    }
+
+    /// Also knows the secrets of the project around the working folder, if there is one.
+    pub fn full_redactor(&self) -> Redactor {
+        match self.root() {
+            Ok(root) => project::secrets_around(&root, &self.redactor),
+            Err(_) => self.redactor.clone(),
+        }
     }
 
     pub fn state(&self) -> Result<StateFolder> {

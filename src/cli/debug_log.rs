@@ -8,13 +8,13 @@ use tracing_subscriber::{filter::Targets, fmt, prelude::*};
 use super::output::print_stderr;
 use crate::redact::Redactor;
 
-pub fn start(redactor: &Redactor) {
+pub fn start(redactor: impl FnOnce() -> Redactor) {
     let Some(asked) = std::env::var("HARNESS_LOG").ok().filter(|asked| !asked.is_empty()) else {
         return;
     };
     // Libraries log what they send, cookies included, so only harness's own events are shown.
     let own = Targets::new().with_target("harness", asked.parse().unwrap_or(Level::DEBUG));
-    let redactor = redactor.clone();
+    let redactor = redactor();
     let layer =
         fmt::layer().with_timer(fmt::time::uptime()).with_writer(move || Masked(redactor.clone()));
     tracing_subscriber::registry().with(layer).with(own).init();

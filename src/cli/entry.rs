@@ -12,7 +12,8 @@ use super::{
     progress,
 };
 use crate::{
-    app::session::Session, evidence::KeyOptions, redact::Redactor, render::English, sys::process,
+    app::session::Session, evidence::KeyOptions, model::text, redact::Redactor, render::English,
+    sys::process,
 };
 
 /// # Safety
@@ -25,7 +26,12 @@ pub unsafe fn main() -> ExitCode {
     let is_verbose = arguments.iter().any(|word| word == "--verbose" || word == "-v");
     // SAFETY: passed on to the caller.
     let session = session(unsafe { process::take_signing_key() }, is_verbose);
-    debug_log::start(&session.redactor);
+    // Only an error and the debug log need this, and a probe's command may hold secrets of its own.
+    let redactor = || {
+        let words = Vec::from_iter(arguments.iter().map(|word| word.to_string_lossy()));
+        session.full_redactor().with_commands([&*text::command_line(&words)])
+    };
+    debug_log::start(redactor);
     let parsed = Cli::try_parse_from(&arguments);
     let json =
         parsed.as_ref().map_or_else(|_| arguments.contains(&"--json".into()), |cli| cli.json);
@@ -34,7 +40,7 @@ pub unsafe fn main() -> ExitCode {
         Ok(cli) => dispatch::run(cli.command, &session, format).unwrap_or_else(Output::from),
         Err(_) => help::explain(&arguments),
     };
-    let code = output.print(format, &session.redactor);
+    let code = output.print(format, redactor);
     // Agent hosts take exit 2 from a hook as an order to block.
     let command = arguments.iter().skip(1).find(|word| *word != "--json");
     let is_hook = command.is_some_and(|word| word == "hook");

@@ -63,13 +63,12 @@ impl Output {
     }
 
     /// Returns the exit code. A closed stream does not change it: the work is done and recorded.
-    pub fn print(self, format: Format, redactor: &Redactor) -> u8 {
+    pub fn print(self, format: Format, redactor: impl FnOnce() -> Redactor) -> u8 {
         let exit = self.error.as_ref().map_or(self.exit, |error| exit::of_error(error.kind));
         tracing::debug!(exit, error = ?self.error, "ending");
-        let mask = |it: Error| Error {
-            message: redactor.text(&it.message),
-            hint: redactor.text(&it.hint),
-            ..it
+        let mask = |it: Error| {
+            let redactor = redactor();
+            Error { message: redactor.text(&it.message), hint: redactor.text(&it.hint), ..it }
         };
         let mut error = self.error.map(mask);
         let text = self.verbatim.unwrap_or_else(|| match format {

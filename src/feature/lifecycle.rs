@@ -1,13 +1,8 @@
 //! Starting a feature, and the two steps that are a person's to decide.
 
 use super::{
-    catalog, contract,
-    event::FeatureEvent,
-    files::InputFile,
-    overview::Overview,
-    refusal::{self, require_text},
-    state::Phase,
-    store::Feature,
+    catalog, contract, event::FeatureEvent, files::InputFile, free_text, overview::Overview,
+    refusal, state::Phase, store::Feature,
 };
 use crate::{
     model::{ErrorCode, Result},
@@ -25,7 +20,11 @@ pub fn start(
     project: &Project,
     NewRequest { name, words, prd }: NewRequest,
 ) -> Result<Feature<'_>> {
-    words.iter().try_for_each(|words| require_text("--words", words))?;
+    let words = words.map(|words| free_text::of_flag(project, "--words", &words)).transpose()?;
+    if free_text::holds_secret(project, &name) {
+        let message = "that name holds a secret, and a feature's folder is to be committed";
+        return Err(ErrorCode::BadName.error(message, "choose another name, like order-export"));
+    }
     let dir = catalog::dir_for(project, &name)?;
     let lock = dir.lock()?;
     // Names that differ only in case share a folder on macOS.
@@ -61,7 +60,7 @@ pub struct ReplanRequest {
 
 pub fn replan(feature: &mut Feature, request: ReplanRequest) -> Result<()> {
     let ReplanRequest { reason, boundaries_changed, prd } = request;
-    require_text("--reason", &reason)?;
+    let reason = feature.text_of_flag("--reason", &reason)?;
     if feature.phase() == Phase::Paused {
         return Err(feature.wrong_phase(&[], "it can't be replanned before it is resumed"));
     }
@@ -72,12 +71,11 @@ pub fn replan(feature: &mut Feature, request: ReplanRequest) -> Result<()> {
         return Err(ErrorCode::WrongPhase.error(message, hint));
     }
     let prd = prd.map(|file| contract::import_prd(feature, file)).transpose()?;
-    let reason = feature.masked(&reason);
     feature.record(FeatureEvent::Replanned { reason, boundaries_changed, prd })
 }
 
 pub fn resume(feature: &mut Feature, reason: &str) -> Result<()> {
-    require_text("--reason", reason)?;
+    let reason = feature.text_of_flag("--reason", reason)?;
     feature.require_phase(&[Phase::Paused], "there is nothing to resume")?;
-    feature.record(FeatureEvent::Resumed { reason: feature.masked(reason) })
+    feature.record(FeatureEvent::Resumed { reason })
 }

@@ -15,6 +15,7 @@ mod dir;
 pub mod evaluation;
 pub mod event;
 mod files;
+mod free_text;
 pub mod json;
 pub mod lifecycle;
 mod log;

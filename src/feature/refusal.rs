@@ -4,22 +4,6 @@ use itertools::Itertools;
 
 use crate::model::{Error, ErrorCode, Result, text};
 
-const MAX_WORDS_BYTES: usize = 64 * 1024;
-
-/// Refuses a flag's text when it is empty, huge, or still the placeholder that `next` gave.
-pub fn require_text(flag: &str, text: &str) -> Result<()> {
-    let cause = if text.trim().is_empty() {
-        "is empty"
-    } else if text.len() > MAX_WORDS_BYTES {
-        "is longer than the limit of 64 KiB"
-    } else if text == format!("<{}>", flag.trim_start_matches('-')) {
-        "is still the placeholder"
-    } else {
-        return Ok(());
-    };
-    Err(ErrorCode::Usage.error(format!("{flag} {cause}"), format!("write: {flag} \"the text\"")))
-}
-
 /// Refuses if there is any cause, and lists them all at once.
 pub fn refuse_if_any(code: ErrorCode, what: &str, causes: &[String], hint: &str) -> Result<()> {
     let list: String = causes.iter().map(|c| format!("\n  - {}", text::one_line(c))).collect();

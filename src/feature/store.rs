@@ -5,6 +5,7 @@ use super::{
     dir::FeatureDir,
     event::FeatureEvent,
     files::{PRD, SUMMARY},
+    free_text,
     log::EventLog,
     refusal,
     state::{FeatureState, Phase},
@@ -78,9 +79,8 @@ impl<'p> Feature<'p> {
         self.log.dir.project
     }
 
-    /// Events are committed, so only the user's own words are stored unmasked.
-    pub(super) fn masked(&self, text: &str) -> String {
-        self.project().redactor.text(text)
+    pub(super) fn text_of_flag(&self, flag: &str, text: &str) -> Result<String> {
+        free_text::of_flag(self.project(), flag, text)
     }
 
     pub(super) fn command(&self, words: &str, rest: &str) -> String {

@@ -2,10 +2,12 @@
 
 mod env_files;
 mod open;
+mod secrets;
 mod selection;
 mod state;
 
 pub use env_files::declared_variables;
 pub use open::Project;
+pub use secrets::secrets_around;
 pub use selection::{SelectedCheck, Selection, require_check};
 pub use state::{LOCK_WAIT, StateFolder};

@@ -5,7 +5,7 @@ use std::{
     sync::OnceLock,
 };
 
-use super::{env_files, state::StateFolder};
+use super::{secrets, state::StateFolder};
 use crate::{
     config::{self, Config, Probe},
     evidence::KeyOptions,
@@ -87,17 +87,24 @@ impl Project {
     /// Gives the project as it would be with this check declared, and the check's name.
     pub fn with_probe(mut self, probe: Probe) -> Result<(Self, String)> {
         let name = probe.join(&mut self.config)?;
-        self.redactor = self.redactor.with_commands(self.config.commands());
+        // The shell may have filled an env file's secret into the probe's words.
+        self.full_redactor = OnceLock::new();
+        self.redactor = self.full_redactor().clone();
         self.policy = self.config.policy(&|text| self.redactor.setting(text));
         Ok((self, name))
     }
 
-    /// Also knows the secrets in the project's env files, which are read on the first call.
+    /// Also knows the secrets in the config's `env` and in the env files, which are read on the first call.
     pub fn full_redactor(&self) -> &Redactor {
         self.full_redactor.get_or_init(|| {
             let top = &self.worktree.repository.top;
-            self.redactor.with_variables(env_files::all_variables(&self.root, top, &self.config))
+            secrets::known_in(&self.root, top, &self.config, &self.redactor)
         })
+    }
+
+    /// Gives a person's words as they may be stored or quoted.
+    pub fn masked(&self, words: &str) -> String {
+        self.full_redactor().text(words)
     }
 
     pub fn scan(&self) -> Result<Snapshot> {

@@ -9,6 +9,7 @@ use crate::{
         clarification::{Clarification, MODULES, position_of},
         event::{AskedQuestion, Choice, FeatureEvent},
         files::InputFile,
+        free_text,
         json::{self, Name, NameList},
         store::Feature,
     },
@@ -79,7 +80,8 @@ pub fn ask(feature: &mut Feature, file: &InputFile) -> Result<Vec<QuestionName>>
         let message = format!("{}: {}", file.path.display(), causes.join("\n  "));
         ErrorCode::Input.error(message, "correct the file and ask again; nothing was added")
     };
-    let inputs = parse(&file.text).map_err(|cause| invalid(vec![cause]))?;
+    let source = free_text::of_json(feature.project(), &file.text);
+    let inputs = parse(&source).map_err(|cause| invalid(vec![cause]))?;
     require_clarifying(feature)?;
     let (names, questions) = number(&feature.state.clarification, &inputs).map_err(invalid)?;
     if !questions.is_empty() {

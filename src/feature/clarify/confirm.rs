@@ -6,7 +6,7 @@ use crate::{
         event::FeatureEvent,
         files::{CONTRACT, PRD, SUMMARY},
         log, markdown,
-        refusal::{refuse_if_any, require_text},
+        refusal::refuse_if_any,
         state::Phase,
         store::Feature,
         summary,
@@ -33,7 +33,7 @@ pub fn confirmation_gaps(feature: &Feature) -> Vec<String> {
 }
 
 pub fn confirm(feature: &mut Feature, words: String) -> Result<()> {
-    require_text("--words", &words)?;
+    let words = feature.text_of_flag("--words", &words)?;
     feature.require_phase(&[Phase::Clarify], "its summary is locked")?;
     let (show, gaps) = (feature.command("clarify show", ""), confirmation_gaps(feature));
     let hint = format!(

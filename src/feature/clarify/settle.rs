@@ -9,7 +9,7 @@ use crate::{
         clarification::{MODULES, Question, position_of},
         event::FeatureEvent,
         json::Name,
-        refusal::{all_or_none, require_text},
+        refusal::all_or_none,
         state::Phase,
         store::Feature,
     },
@@ -46,24 +46,24 @@ pub struct SourceInput {
 /// Records all of them, or none.
 pub fn answer(feature: &mut Feature, answers: &[AnswerInput]) -> Result<Vec<String>> {
     record_all(feature, answers, |feature, AnswerInput { question, words, unclear }| {
-        require_text("--words", words)?;
+        let words = feature.text_of_flag("--words", words)?;
         let asked = standing_question(feature, &question.0)?;
-        let (question, words) = (asked.asked.uid.clone(), words.clone());
+        let question = asked.asked.uid.clone();
         Ok((asked.id(), FeatureEvent::Answered { question, words, unclear: *unclear }))
     })
 }
 
 pub fn resolve(feature: &mut Feature, name: &str, fact: &str) -> Result<String> {
-    require_text("--fact", fact)?;
+    let fact = feature.text_of_flag("--fact", fact)?;
     let asked = standing_question(feature, name)?;
-    let (id, question, fact) = (asked.id(), asked.asked.uid.clone(), feature.masked(fact));
+    let (id, question) = (asked.id(), asked.asked.uid.clone());
     feature.record(FeatureEvent::Resolved { question, fact }).map(|()| id)
 }
 
 pub fn withdraw(feature: &mut Feature, name: &str, reason: &str) -> Result<String> {
-    require_text("--reason", reason)?;
+    let reason = feature.text_of_flag("--reason", reason)?;
     let asked = question_named(feature, name)?;
-    let (id, question, reason) = (asked.id(), asked.asked.uid.clone(), feature.masked(reason));
+    let (id, question) = (asked.id(), asked.asked.uid.clone());
     if asked.withdrawn.is_none() {
         feature.record(FeatureEvent::Withdrawn { question, reason })?;
     }
@@ -73,7 +73,7 @@ pub fn withdraw(feature: &mut Feature, name: &str, reason: &str) -> Result<Strin
 /// Records all of them, or none.
 pub fn cover(feature: &mut Feature, sources: &[SourceInput]) -> Result<Vec<&'static str>> {
     record_all(feature, sources, |feature, SourceInput { module, source }| {
-        require_text("--source", source)?;
+        let source = feature.text_of_flag("--source", source)?;
         let hint = format!("give one of: {}", MODULES.join(", "));
         let module = module_named(module).map_err(|cause| ErrorCode::Usage.error(cause, hint))?;
         require_clarifying(feature)?;
@@ -82,10 +82,7 @@ pub fn cover(feature: &mut Feature, sources: &[SourceInput]) -> Result<Vec<&'sta
             let hint = format!("ask them with: {}", feature.command("clarify ask", "--file FILE"));
             return Err(ErrorCode::MustAsk.error(message, hint));
         }
-        Ok((
-            module,
-            FeatureEvent::Covered { module: module.to_owned(), source: feature.masked(source) },
-        ))
+        Ok((module, FeatureEvent::Covered { module: module.to_owned(), source }))
     })
 }
 

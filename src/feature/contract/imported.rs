@@ -7,7 +7,7 @@ use crate::{
     feature::{
         event::ImportedPrd,
         files::{InputFile, PRD},
-        markdown,
+        free_text, markdown,
         store::Feature,
         words,
     },
@@ -22,7 +22,14 @@ pub fn import_prd(feature: &Feature, InputFile { path, text }: InputFile) -> Res
         let message = format!("{file_name} is empty");
         return Err(ErrorCode::Input.error(message, "give the PRD's file, or leave --prd out"));
     }
-    if feature.dir().path(PRD).exists() && feature.dir().text_of(PRD) != text {
+    let (project, present) = (feature.project(), feature.dir().text_of(PRD));
+    if present == text
+        && let Some(message) = free_text::secret_in(project, &feature.dir().shown(PRD), &text)
+    {
+        return Err(ErrorCode::Input.error(message, "take the secret out, then import again"));
+    }
+    let (file_name, text) = (project.masked(&file_name), project.masked(&text));
+    if feature.dir().path(PRD).exists() && present != text {
         let message = format!("{} exists and holds another text", feature.dir().shown(PRD));
         return Err(ErrorCode::Exists.error(message, "move it away, then import again"));
     }

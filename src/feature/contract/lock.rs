@@ -49,7 +49,7 @@ pub fn lock(feature: &mut Feature) -> Result<Vec<String>> {
         let texts = prd::numbers_in(&requirements).filter_map(|n| passages.get(&n)).join("\n");
         let digest = markdown::fingerprint(&format!("{}\n{description}\n{texts}\n{title}", id.0));
         let requirements = prd::numbers_in(&requirements).map(prd::label).collect();
-        LockedTask { id: id.0, title, requirements, digest }
+        LockedTask { id: id.0, title: feature.project().masked(&title), requirements, digest }
     };
     let (settings, budget) = (&feature.project().config.feature, review.tasks.budget);
     feature.record(FeatureEvent::Locked(LockedContract {

@@ -11,7 +11,8 @@ use super::{
 use crate::{
     feature::{
         event::Level,
-        files::{CASES, DESIGN, PRD, RUBRIC, TASKS, VISION},
+        files::{CASES, CONTRACT, DESIGN, PRD, RUBRIC, SUMMARY, TASKS, VISION},
+        free_text,
         json::{self, NameList},
         markdown,
         store::Feature,
@@ -58,17 +59,22 @@ pub fn review(feature: &Feature) -> ContractReview {
         review.faults.push(format!("{PRD} has no requirement: number them REQ-1, REQ-2, …"));
     }
     if let Some(tasks) = tasks.and_then(|source| review.parsed(TASKS, Tasks::parse(&source))) {
-        review.check_tasks(&tasks);
+        review.check_tasks(feature, &tasks);
         review.tasks = tasks;
     }
     if let Some(rubric) = rubric.and_then(|source| review.parsed(RUBRIC, Rubric::parse(&source))) {
-        review.check_rubric(&rubric);
+        review.check_rubric(feature, &rubric);
         rubric.items.iter().for_each(|item| review.check_item(feature, item));
     }
     match feature.dir().read(CASES) {
         Ok(Some(cases)) => drop(review.parsed(CASES, json::parse::<serde_json::Value>(&cases))),
         Ok(None) => {}
         Err(cause) => review.faults.push(cause),
+    }
+    // A design may quote a made-up token, so this does not stand in the way.
+    for file in CONTRACT.into_iter().chain([SUMMARY]) {
+        let (shown, text) = (feature.dir().shown(file), feature.dir().text_of(file));
+        review.warnings.extend(free_text::secret_in(feature.project(), &shown, &text));
     }
     review
 }
@@ -92,8 +98,9 @@ impl ContractReview {
         result.map_err(|cause| self.faults.push(format!("{file}, {cause}"))).ok()
     }
 
-    fn check_tasks(&mut self, tasks: &Tasks) {
+    fn check_tasks(&mut self, feature: &Feature, tasks: &Tasks) {
         self.check_entries(
+            feature,
             TASKS,
             tasks.tasks.iter().map(|t| (&*t.id.0, &t.requirements)).collect(),
         );
@@ -110,8 +117,9 @@ impl ContractReview {
         }
     }
 
-    fn check_rubric(&mut self, rubric: &Rubric) {
+    fn check_rubric(&mut self, feature: &Feature, rubric: &Rubric) {
         self.check_entries(
+            feature,
             RUBRIC,
             rubric.items.iter().map(|i| (&*i.id.0, &i.requirement)).collect(),
         );
@@ -120,12 +128,15 @@ impl ContractReview {
         self.check_coverage(covered, &format!("is under no essential item of {RUBRIC}"));
     }
 
-    fn check_entries(&mut self, file: &str, entries: Vec<(&str, &NameList)>) {
+    fn check_entries(&mut self, feature: &Feature, file: &str, entries: Vec<(&str, &NameList)>) {
         let mut seen = HashSet::new();
         for (id, requirements) in entries {
             if id.is_empty() || id.starts_with('-') || text::one_line(id) != id {
                 let rule = "an id is one line of text that does not start with a hyphen";
                 self.faults.push(format!("{file}: \"{id}\" is no id: {rule}"));
+            } else if free_text::holds_secret(feature.project(), id) {
+                self.faults
+                    .push(format!("{file}: an id holds a secret, and records would store it"));
             } else if !seen.insert(id.to_lowercase()) {
                 self.faults.push(format!("{file}: the id {id} is used twice"));
             }

@@ -14,7 +14,7 @@ use crate::{
         contract::{EvidenceKind, RubricItem, RubricViewport},
         event::{CitedRun, FeatureEvent, Judgement},
         json::{Name, NameList},
-        refusal::{all_or_none, refuse_if_any, require_text},
+        refusal::{all_or_none, refuse_if_any},
         store::Feature,
     },
     model::{ErrorCode, Result, Status, text},
@@ -59,14 +59,16 @@ pub struct JudgeRequest {
 /// Records all of them, or none.
 pub fn record_judgements(
     feature: &mut Feature,
-    requests: Vec<JudgeRequest>,
+    mut requests: Vec<JudgeRequest>,
 ) -> Result<Vec<Judgement>> {
-    requests.iter().try_for_each(|request| require_text("--note", &request.note))?;
+    for request in &mut requests {
+        request.note = feature.text_of_flag("--note", &request.note)?;
+    }
     let (contract, round, evidence) = require_round(feature)?;
     let judge = |JudgeRequest { item, score: Score(score), cite, note }| {
         let item = item_named(&contract.items, &item.0)?;
         let runs = supporting_runs(item, score, &cite.0, &evidence)?;
-        let (round, item, note) = (round.id.clone(), item.id.0.clone(), feature.masked(&note));
+        let (round, item) = (round.id.clone(), item.id.0.clone());
         Ok(Judgement { round, item, score, note, cites: receipts(&runs), evidence: runs })
     };
     let judgements = all_or_none(requests.into_iter().map(judge))?;

@@ -8,7 +8,6 @@ use crate::{
     feature::{
         contract,
         event::{FeatureEvent, OpenedRound},
-        refusal::require_text,
         state::judge_identity,
         store::Feature,
     },
@@ -27,7 +26,7 @@ pub struct PendingRound {
 }
 
 pub fn prepare(feature: &Feature, judge: &str) -> Result<PendingRound> {
-    require_text("--by", judge)?;
+    let judge = feature.text_of_flag("--by", judge)?;
     let judge = text::one_line(judge.trim()).into_owned();
     if judge_identity(&judge).is_empty() || judge.chars().count() > MAX_JUDGE_CHARS {
         let rule = format!("a letter or a digit, of up to {MAX_JUDGE_CHARS} characters");

@@ -7,6 +7,7 @@ use super::{
 use crate::{
     feature::{
         dir::FeatureDir,
+        free_text,
         log::{EventLog, LoggedEvent},
         markdown,
         refusal::refuse_if_any,
@@ -158,6 +159,12 @@ impl<'p> Overview<'p> {
         let hint = "write both files, or undo the redraw: harness overview check --restore";
         refuse_if_any(ErrorCode::OverviewEdited, "the overview can't be adopted", &causes, hint)?;
         let documents = Documents(texts.map(Result::unwrap_or_default));
+        let secret_in = |(file, text): (&str, &String)| {
+            free_text::secret_in(dir.project, &dir.shown(file), text)
+        };
+        let causes = Vec::from_iter(FILES.into_iter().zip(&documents.0).filter_map(secret_in));
+        let hint = "take the secret out, then run the command again";
+        refuse_if_any(ErrorCode::OverviewEdited, "the overview can't be adopted", &causes, hint)?;
         self.record(OverviewEvent::Adopted { documents }).map(|()| edits)
     }
 

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     feature::{
-        files::InputFile, json, log, markdown, refusal::refuse_if_any, state::SyncCause,
+        files::InputFile, free_text, json, log, markdown, refusal::refuse_if_any, state::SyncCause,
         store::Feature,
     },
     model::{ErrorCode, Result},
@@ -20,7 +20,7 @@ pub fn sync(feature: &Feature, file: Option<InputFile>) -> Result<Synced> {
     let parse = |InputFile { path, text }| {
         let hint = "correct the file and sync again; nothing was written";
         let invalid = |cause| ErrorCode::Input.error(format!("{}: {cause}", path.display()), hint);
-        json::parse::<SyncInput>(&text).map_err(invalid)
+        json::parse::<SyncInput>(&free_text::of_json(feature.project(), &text)).map_err(invalid)
     };
     let input = file.map(parse).transpose()?;
     let Some(SyncCause { event: cause, undecided }) = feature.state.sync_cause.clone() else {
