@@ -24,7 +24,7 @@ pub use cli::main;
 #[doc(hidden)]
 pub use {
     checks::gate::fuzz::{fuzz_console, fuzz_coverage, fuzz_junit},
-    config::fuzz::{fuzz_config, fuzz_env_file},
+    config::fuzz::{fuzz_config, fuzz_env_file, fuzz_steps},
     evidence::{bundle::fuzz_bundle, fuzz::fuzz_receipt},
     rules::claims::fuzz::fuzz_claims,
 };

@@ -1,8 +1,13 @@
-//! What must hold for any bytes in `harness.toml` or in an env file.
+//! What must hold for any bytes in `harness.toml`, in an env file or in a probe's steps.
 
-use super::{env_file, globs::Globs, top_level::Config};
+use super::{
+    env_file,
+    globs::Globs,
+    probe::{self, Probe},
+    top_level::Config,
+};
 use crate::{
-    model::{Policy, text},
+    model::{CheckKind, Policy, text},
     rules::weakening,
 };
 
@@ -38,10 +43,29 @@ pub fn fuzz_env_file(bytes: &[u8]) {
     }
 }
 
+/// Takes each line as one `--step`. Panics if the reader does, if a refusal lacks its cause or its
+/// next step, or if a step that was accepted would be left out of the journey.
+pub fn fuzz_steps(bytes: &[u8]) {
+    let Ok(text) = str::from_utf8(bytes) else { return };
+    let site = b"[[server]]\nname = 'web'\nurl = 'http://localhost:1'\n[[page]]\nname = 'home'\npath = '/'";
+    let mut config = Config::parse(site).unwrap();
+    let keys = toml::Table::from_iter([("path".into(), "/".into())]);
+    let steps = text.lines().map(str::to_owned).collect();
+    match (Probe { kind: CheckKind::Page, keys, steps }).join(&mut config) {
+        Err(error) => assert!(!error.message.is_empty() && !error.hint.is_empty()),
+        Ok(name) => {
+            assert_eq!(config.pages[1].actions().count(), text.lines().count());
+            assert!(probe::describe(config.check(&name).unwrap()).starts_with("page / at "));
+        }
+    }
+}
+
 #[test]
 fn a_file_that_is_cut_off_anywhere_is_read_or_refused() {
     let env_file = include_bytes!("../../fixtures/env/shop.txt");
     (0..=env_file.len()).for_each(|length| fuzz_env_file(&env_file[..length]));
     let config = include_bytes!("../../fixtures/golden/config-v1/harness.toml");
     (0..=config.len()).for_each(|length| fuzz_config(&config[..length]));
+    let steps = b"fill = '#a', value = 1\n{ \"mock\": \"/*\", \"status\": 500, \"body\": [{}] }\n{ scroll = -9 }";
+    (0..=steps.len()).for_each(|length| fuzz_steps(&steps[..length]));
 }
