@@ -273,3 +273,20 @@ fn golden_bundle_still_verifies() {
         [4, 4, 1, 2]
     );
 }
+
+#[test]
+fn the_judge_is_told_what_the_bundles_checkout_lacked() {
+    let origin = Sandbox::with_config(THREE_GATES);
+    origin.write("docs/a.md", "a");
+    origin.commit();
+    origin.sh("mkdir lib; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),lib; git commit -qm lib");
+    let claim_from = |script: &str| {
+        let job = clone_of(&origin, &[]);
+        job.sh(&format!("{script}; $HARNESS verify"));
+        judge(&origin, &[&export(&job, "job.tar.gz")], 0)["claim"].to_string()
+    };
+    let (whole, sparse) = (claim_from("true"), claim_from("git sparse-checkout set src"));
+    let submodule = "job.tar.gz came from, not checked: submodules that are not checked out (lib)";
+    assert!(whole.contains(submodule) && !whole.contains("docs/a.md"), "{whole}");
+    assert!(sparse.contains("leaves out, such as docs/a.md"), "{sparse}");
+}

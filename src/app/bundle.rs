@@ -85,6 +85,7 @@ pub fn export(session: &Session, path: &Path) -> Result<ExportReply> {
     let checks = all.iter().map(subject).collect::<Result<_>>()?;
     let committed = tree.digest(&worktree.everything());
     let VerdictReply { findings, review, .. } = VerdictReply::new(session, assessment.clone());
+    let unchecked = assessment.notes.iter().filter(|note| note.is_about_unchecked_files());
     let packing = Packing {
         checks,
         origin: Origin { commit: head.clone(), committed, tree: tree.id },
@@ -94,6 +95,7 @@ pub fn export(session: &Session, path: &Path) -> Result<ExportReply> {
             .map(|FindingReply { id, message }| StoredFinding { id, message })
             .collect(),
         review,
+        unchecked: unchecked.map(|note| session.wording.note(note)).collect(),
         config_blob: &worktree
             .repository
             .files_in(&head, &[CONFIG_FILE])?

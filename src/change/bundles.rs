@@ -50,6 +50,11 @@ pub fn gather(
     let weak = matching.iter().filter(|(_, it)| it.manifest.key_source == KeySource::Workspace);
     let mut notes =
         weak.map(|(file, _)| Note::BundleWithWorkspaceKey { file: file.clone() }).collect_vec();
+    for note in matching.iter().flat_map(|(_, it)| &it.manifest.unchecked).unique() {
+        let with_note = matching.iter().filter(|(_, it)| it.manifest.unchecked.contains(note));
+        let files = with_note.map(|(file, _)| file.clone()).collect();
+        notes.push(Note::UncheckedInBundles { files, note: note.clone() });
+    }
     let is_stale = checks.iter().any(|check| check.runs.is_empty() && check.ran_on_other_content);
     let mut changed = Vec::new();
     for (file, bundle) in others {

@@ -55,6 +55,9 @@ pub enum Note {
     ExternalRun { check: String, address: String },
     AbsentFiles { count: u64, first: String },
     AbsentSubmodules(Vec<String>),
+    HiddenFiles(Vec<String>),
+    UnwrittenReports(Vec<String>),
+    UncheckedInBundles { files: Vec<String>, note: String },
     NoLocalReference,
     NoReferenceIn { revision: String },
     BaseUnreadable { cause: String, remedy: String },
@@ -64,6 +67,17 @@ pub enum Note {
     UntrustedKeys(Vec<KeyId>),
     BundleWithWorkspaceKey { file: String },
     BundleOfOtherCommit { file: String, commit: CommitId },
+}
+
+impl Note {
+    /// Whether it names files that the evidence says nothing about.
+    pub fn is_about_unchecked_files(&self) -> bool {
+        use Note::*;
+        matches!(
+            self,
+            AbsentFiles { .. } | AbsentSubmodules(_) | HiddenFiles(_) | UnwrittenReports(_)
+        )
+    }
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

@@ -3,9 +3,13 @@
 
 mod access;
 mod caches;
+mod checkout;
 mod clock;
 mod concurrency;
+mod experiments;
 mod features;
+mod probes;
+mod quarantines;
 mod records;
 mod runs;
 mod signals;

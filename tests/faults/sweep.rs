@@ -2,7 +2,8 @@
 //!
 //! A rehearsal under strace lists the system calls by which the command changes the disk or starts
 //! a process. strace then strikes at a seeded choice of them, so the points do not depend on the
-//! machine's load. With `FAULTS=all` in the environment it strikes at every one.
+//! machine's load. With `FAULTS=all` in the environment it strikes at every one, and with
+//! `KILLS=N` each sweep kills at up to N.
 
 use std::collections::HashMap;
 
@@ -46,10 +47,18 @@ impl<'a> Sweep<'a> {
     pub fn strike(&self, fault: Fault, count: usize, mut check: impl FnMut(&Outcome)) {
         let mut points = self.points(fault);
         fastrand::Rng::with_seed(29).shuffle(&mut points);
-        let limit = if std::env::var_os("FAULTS").is_some() { usize::MAX } else { count };
+        let kills = std::env::var("KILLS").ok().filter(|_| fault == Fault::Kill);
+        let asked =
+            kills.map_or(count, |kills| count.max(kills.parse().expect("KILLS is a number")));
+        let limit = if std::env::var_os("FAULTS").is_some() { usize::MAX } else { asked };
         let outcomes = points.iter().filter_map(|point| self.strike_at(point, fault));
         let struck = outcomes.take(limit).map(|outcome| check(&outcome)).count();
         assert!(struck >= count, "{:?} has only {struck} points", self.arguments);
+        #[expect(clippy::print_stdout, reason = "scripts/test-kills adds these up")]
+        {
+            let command = self.arguments.iter().find(|word| !word.starts_with('-')).unwrap();
+            println!("swept: {fault:?} {command} {struck} of {}", points.len());
+        }
     }
 
     fn points(&self, fault: Fault) -> Vec<Point> {

@@ -130,3 +130,16 @@ fn a_report_speaks_only_for_the_command_that_wrote_it() {
     let noisy = "pytest -s test_noisy.py --junitxml reports/unit.xml";
     passes(&project("python", json!(["true", noisy, "true"]), JUNIT));
 }
+
+#[test]
+fn a_report_does_not_cover_for_another_runner_in_its_command() {
+    let reporting = "pytest test_few.py --junitxml reports/unit.xml";
+    let hidden = format!("pytest test_many.py || true; {reporting}");
+    let unit = fails(&project("python", hidden, JUNIT), "masked-failure");
+    assert!(unit["detail"].as_str().unwrap().contains("that no report has"), "{unit}");
+    let scripted = project("python", "sh all.sh", JUNIT);
+    scripted.write("all.sh", format!("pytest test_many.py\n{reporting}\n"));
+    fails(&scripted, "masked-failure");
+    let noisy = "rm reports/* || true; pytest -s test_noisy.py --junitxml reports/unit.xml";
+    passes(&project("python", noisy, JUNIT));
+}

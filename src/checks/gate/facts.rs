@@ -28,6 +28,8 @@ pub struct GateFacts<'a> {
     pub idle: Option<(&'a str, String)>,
     pub reports: Option<JunitReports>,
     pub unreported: Vec<Unreported<'a>>,
+    /// Commands that wrote a report, showed this many failing tests, and dropped some exit code.
+    pub dropping: Vec<(&'a str, u64)>,
     pub coverage: Option<Coverage>,
     /// A command showed no test runner, and may have hidden one.
     pub silence: Option<Silence>,
@@ -69,6 +71,7 @@ impl Default for GateFacts<'_> {
             idle: None,
             reports: None,
             unreported: Vec::new(),
+            dropping: Vec::new(),
             coverage: None,
             silence: None,
             unrun_file: None,

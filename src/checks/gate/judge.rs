@@ -50,6 +50,7 @@ pub fn decide(gate: &Gate, facts: &GateFacts, log_tail: &str) -> Result<(), Fail
             let failure = bad_report(facts)
                 .or_else(|| masked_failure(facts))
                 .or_else(|| unreported(facts))
+                .or_else(|| beside_the_report(facts))
                 .or_else(|| silenced(facts))
                 .or_else(|| no_tests(gate, facts))
                 .or_else(|| unrun_file(facts))
@@ -172,6 +173,17 @@ fn unreported(facts: &GateFacts) -> Option<Failure> {
     let Unreported { command, what, .. } = facts.unreported.iter().find(|it| !is_excused(it))?;
     let hint = format!("{HIDDEN}; if its tests only print such lines, make it write a report too");
     despite_exit(Reason::MaskedFailure, &format!("`{command}` wrote no report, and {what}"), &hint)
+}
+
+fn beside_the_report(facts: &GateFacts) -> Option<Failure> {
+    let reported = facts.parsed().failed();
+    let (command, shown) = facts.dropping.iter().find(|(_, shown)| *shown > reported)?;
+    let failures = plural(shown - reported, "failing test");
+    let what = format!("`{command}` drops an exit code, and showed {failures} that no report has");
+    let hint = format!(
+        "{HIDDEN}; if its tests only print such lines, give each runner its own entry in a `run` list"
+    );
+    despite_exit(Reason::MaskedFailure, &what, &hint)
 }
 
 fn silenced(facts: &GateFacts) -> Option<Failure> {

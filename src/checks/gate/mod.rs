@@ -143,6 +143,11 @@ fn execute<'a>(
         facts.silence = silence.or(facts.silence.map(|_| Silence::Possible));
         if before.is_some_and(|(watch, before)| watch.versions().is_subset(&before)) {
             facts.add_unreported(command, &ending, &parsed, silence);
+        } else if junit_watch.is_some()
+            && parsed.failed() > 0
+            && shell::drops_one_of_several(command, &cwd)
+        {
+            facts.dropping.push((command, parsed.failed()));
         }
         facts.add(command, ending, parsed);
         if let Some(quarantine) = &mut quarantine {

@@ -33,6 +33,9 @@ pub struct Manifest {
     /// The receipts of the review's experiments.
     #[serde(default)]
     pub experiments: Vec<Link>,
+    /// The claim's notes on files that the checks did not cover.
+    #[serde(default)]
+    pub unchecked: Vec<String>,
     pub key_source: KeySource,
     /// The BLAKE3 of every other file in the bundle.
     pub files: BTreeMap<String, Digest>,

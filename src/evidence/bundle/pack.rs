@@ -23,6 +23,7 @@ pub struct Packing<'a> {
     pub assessment: &'a Assessment,
     pub findings: Vec<StoredFinding>,
     pub review: Review,
+    pub unchecked: Vec<String>,
     pub config_blob: &'a BlobId,
     pub checks: Vec<CheckSubject>,
 }
@@ -39,7 +40,7 @@ pub fn pack(
     packing: Packing,
     out: impl Write,
 ) -> Result<usize> {
-    let Packing { origin, assessment, findings, review, config_blob, checks } = packing;
+    let Packing { origin, assessment, findings, review, unchecked, config_blob, checks } = packing;
     let mut packer = Packer { writer: ArchiveWriter::new(out), files: BTreeMap::new() };
     let mut packed = Vec::new();
     for subject in checks {
@@ -74,6 +75,7 @@ pub fn pack(
         waivers: assessment.waivers.iter().cloned().map(Into::into).collect(),
         review: Some(review),
         experiments,
+        unchecked,
         key_source: signer.source,
         files: BTreeMap::new(),
         created: timestamp(),

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{
+    dropped_codes::drops_code,
     programs::{package_script, runs_tests},
     steps::{Step, steps},
 };
@@ -24,20 +25,15 @@ pub fn silence(command: &str, cwd: &Path) -> Option<Silence> {
 
 fn of_steps(steps: &[Step]) -> Option<Silence> {
     let is_muted = |step: &Step| step.text.replace("2>", "").contains('>');
-    let always_passes = |step: &Step| {
-        let words = Vec::from_iter(step.text.split_whitespace());
-        matches!(words[..], ["true" | ":" | "echo", ..] | ["exit", "0"])
-    };
-    let is_dropped = |pair: &[Step]| pair[0].then == "||" && always_passes(&pair[1]);
     match steps {
-        [.., run, _] if is_dropped(&steps[steps.len() - 2..]) && runs_tests(run) => {
+        [.., run, _] if drops_code(&steps[steps.len() - 2..]) && runs_tests(run) => {
             Some(if is_muted(run) { Silence::Certain } else { Silence::Possible })
         }
-        [run, _] if is_dropped(steps) && is_muted(run) => Some(Silence::Possible),
+        [run, _] if drops_code(steps) && is_muted(run) => Some(Silence::Possible),
         _ => {
             let from_the_tests = &steps[steps.iter().position(runs_tests)?..];
             let is_lax = steps.iter().any(|step| step.text == "set +e");
-            (is_lax || from_the_tests.windows(2).any(is_dropped)).then_some(Silence::Possible)
+            (is_lax || from_the_tests.windows(2).any(drops_code)).then_some(Silence::Possible)
         }
     }
 }
