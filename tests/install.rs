@@ -203,3 +203,75 @@ fn each_agent_gets_an_evaluator_that_names_its_own_skill() {
         assert!(is_as_committed(&sandbox));
     }
 }
+
+#[test]
+fn a_user_s_file_comes_back_byte_for_byte_also_in_a_clone() {
+    let utf16 = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    let settings = [
+        "",
+        "{}",
+        "{\"version\": 1, \"hooks\": {\n}}\n",
+        "\u{feff}{\"env\":{\"TOKEN\":\"s3cret\"},\"hooks\":{\"Stop\":[],\"stop\":[ ],\"AfterAgent\":[]}}",
+        "{\r\n  \"hooks\": {\"Stop\": [{\"hooks\": [{\"command\": \"echo done\"}]}]} // mine\n}\n\n",
+    ];
+    let mut settings = settings.map(Vec::from).to_vec();
+    settings.push(utf16("\u{feff}{\"model\": \"模型\"}\r\n"));
+    let ignores =
+        ["", "dist", "\n", "a\r\nb\n\n", "\u{feff}.codex/agents/harness-evaluator.toml\n", "a\n"];
+    for (settings, ignore) in settings.iter().zip(ignores) {
+        let mut sandbox = Sandbox::with_gate("true");
+        sandbox.write("package.json", r#"{"devDependencies": {"prettier": "3"}}"#);
+        sandbox.write(".prettierignore", ignore);
+        sandbox.write(".gitlab-ci.yml", ignore);
+        AGENTS.iter().for_each(|(_, file, ..)| sandbox.write(file, settings));
+        let before = sandbox.commit();
+        let hosts = ["claude-code", "codex", "cursor", "gemini", "gitlab"];
+        hosts.iter().for_each(|host| drop(sandbox.harness(&["install", host]).exits(0)));
+        let notes = sandbox.sh("cat .harness/installed/*");
+        assert!(!notes.contains("s3cret") && !notes.contains("115,51,99"), "{notes}");
+        sandbox.commit();
+        sandbox.sh("git clone -q . $OUTSIDE/clone");
+        sandbox.root = sandbox.outside("clone");
+        hosts.iter().for_each(|host| drop(sandbox.harness(&["uninstall", host]).exits(0)));
+        assert_eq!(sandbox.git(&["diff", &before, &sandbox.commit()]), "");
+    }
+}
+
+#[test]
+fn an_edit_made_after_install_outlasts_uninstall() {
+    let sandbox = Sandbox::with_gate("true");
+    sandbox.write(CLAUDE, r#"{"model":"old","hooks":{}}"#);
+    sandbox.harness(&["install", "claude-code"]).exits(0);
+    sandbox.write(CLAUDE, sandbox.read(CLAUDE).replace("old", "newer"));
+    sandbox.harness(&["uninstall", "claude-code"]).exits(0);
+    let left: Value = serde_json::from_str(&sandbox.read(CLAUDE)).unwrap();
+    assert_eq!(left, serde_json::json!({"model": "newer"}));
+    assert!(!sandbox.path(".harness/installed").exists());
+}
+
+#[test]
+fn a_key_that_is_there_twice_is_named() {
+    let ours = r#"[{"command": "harness hook stop"}]"#;
+    for (text, key) in [
+        (format!(r#"{{"hooks": {{"Stop": {ours}}}, "hooks": {{}}}}"#), "`hooks` is there twice"),
+        (format!(r#"{{"hooks": {{"Stop": {ours}, "Stop": []}}}}"#), "`hooks.Stop` is there twice"),
+    ] {
+        let sandbox = Sandbox::with_gate("true");
+        sandbox.write(CLAUDE, &text);
+        sandbox.harness(&["install", "claude-code"]).exits(2).says(key);
+        sandbox.harness(&["doctor"]).says(key);
+        assert_eq!(sandbox.read(CLAUDE), text);
+    }
+}
+
+#[test]
+fn a_setting_that_turns_hooks_off_is_named_unless_a_nearer_one_overrides_it() {
+    let sandbox = Sandbox::with_gate("true");
+    sandbox.write(sandbox.outside("home").join(CLAUDE), r#"{"disableAllHooks": true}"#);
+    sandbox.harness(&["install", "claude-code"]).exits(0).says("`disableAllHooks` to true");
+    sandbox.harness(&["doctor"]).says("home/.claude/settings.json sets `disableAllHooks`");
+    sandbox.write(".claude/settings.local.json", r#"{"disableAllHooks": false}"#);
+    assert!(!sandbox.harness(&["doctor"]).stdout.contains("disableAllHooks"));
+    sandbox.write(AGENTS[3].1, r#"{"hooksConfig": {"enabled": false}}"#);
+    sandbox.harness(&["install", "gemini"]).exits(0).says("`hooksConfig.enabled` to false");
+}

@@ -27,11 +27,12 @@ pub fn read_text(path: &Path) -> Result<String> {
     read.map_err(|cause| {
         error("give the path of a readable file, or - for stdin").caused_by(cause)
     })?;
-    if bytes.len() as u64 > MAX_BYTES {
+    // A document is often past the limit, and a smaller one would be no better.
+    if bytes.len() as u64 > MAX_BYTES && text::other_format(&bytes).is_none() {
         let cause = io::Error::other("it is larger than the limit of 4 MiB");
         return Err(error("give a smaller file").caused_by(cause));
     }
-    text::decode(&bytes).map_err(|cause| error("save it as UTF-8").caused_by(cause))
+    text::decode(&bytes).map_err(|cause| error(cause.remedy()).caused_by(cause))
 }
 
 pub fn read_payload() -> Result<Payload> {

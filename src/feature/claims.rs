@@ -1,7 +1,6 @@
 //! Calling a feature's task, or its remediation, done.
 
 use super::{
-    catalog,
     contract::Tasks,
     event::{ClaimedWork, FeatureEvent, LockedTask},
     files::TASKS,
@@ -21,13 +20,13 @@ fn is_same_id(a: &str, b: &str) -> bool {
 /// Finds the open feature that has this task, locked or only planned.
 pub fn owner_of(project: &Project, task: &str) -> Result<Option<String>> {
     let mut owners = Vec::new();
-    for name in catalog::names(project)? {
-        let feature = Feature::read(project, &name)?;
+    for feature in Feature::read_all(project)? {
+        let feature = feature?;
         let planned = Tasks::parse(&feature.dir().text_of(TASKS)).unwrap_or_default().tasks;
         let locked = feature.state.tasks().iter().map(|task| &task.id);
         let mut ids = locked.chain(planned.iter().map(|task| &task.id.0));
         if feature.phase() != Phase::Done && ids.any(|id| is_same_id(id, task)) {
-            owners.push(name);
+            owners.push(feature.name().to_owned());
         }
     }
     if owners.len() < 2 {

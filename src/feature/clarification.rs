@@ -2,7 +2,7 @@
 
 use std::{
     cmp::Reverse,
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, HashMap},
 };
 
 use super::event::{AskedQuestion, FeatureEvent};
@@ -57,6 +57,8 @@ impl Question {
 #[derive(Default)]
 pub struct Clarification {
     pub questions: Vec<Question>,
+    /// This maps each uid to its place in `questions`.
+    places: HashMap<String, usize>,
     /// This maps each covered module to the source that answers it.
     pub covered: BTreeMap<String, String>,
     /// These are the uids that were last put to the user.
@@ -100,13 +102,14 @@ impl Clarification {
         if self.by_uid(&asked.uid).is_none() {
             // Only a merge finds the number taken.
             asked.number = asked.number.max(self.next_number());
+            self.places.insert(asked.uid.clone(), self.questions.len());
             self.questions.push(Question { asked, answers: vec![], fact: None, withdrawn: None });
         }
     }
 
     fn change(&mut self, uid: &str, change: impl FnOnce(&mut Question)) {
-        if let Some(question) = self.questions.iter_mut().find(|q| q.asked.uid == uid) {
-            change(question);
+        if let Some(&place) = self.places.get(uid) {
+            change(&mut self.questions[place]);
         }
     }
 
@@ -115,7 +118,7 @@ impl Clarification {
     }
 
     fn by_uid(&self, uid: &str) -> Option<&Question> {
-        self.questions.iter().find(|question| question.asked.uid == uid)
+        self.places.get(uid).map(|&place| &self.questions[place])
     }
 
     pub fn open_questions(&self) -> Vec<&Question> {
@@ -159,20 +162,31 @@ impl Clarification {
         if batch {
             return ready;
         }
-        Vec::from_iter(ready.into_iter().min_by_key(|question| Reverse(self.dependents(question))))
+        let waiting = self.direct_dependents();
+        let count = |question: &&Question| reachable(&waiting, self.places[&question.asked.uid]);
+        Vec::from_iter(ready.into_iter().min_by_key(|question| Reverse(count(question))))
     }
 
-    /// Counts the open questions that wait for this one, directly or through others.
-    fn dependents(&self, question: &Question) -> usize {
-        let open = self.open_questions();
-        let mut found = HashSet::new();
-        let mut pending = vec![&question.asked.uid];
-        while let Some(uid) = pending.pop() {
-            let direct = open.iter().filter(|other| other.asked.depends_on.contains(uid));
-            pending.extend(direct.map(|other| &other.asked.uid).filter(|uid| found.insert(*uid)));
+    /// Gives, for each place, the places of the open questions that wait for it.
+    fn direct_dependents(&self) -> Vec<Vec<usize>> {
+        let mut waiting = vec![Vec::new(); self.questions.len()];
+        for (place, question) in self.questions.iter().enumerate().filter(|it| it.1.is_open()) {
+            let earlier = question.asked.depends_on.iter().filter_map(|uid| self.places.get(uid));
+            earlier.for_each(|&earlier| waiting[earlier].push(place));
         }
-        found.len()
+        waiting
     }
+}
+
+/// Counts the places that the edges lead to from one, directly or through others.
+fn reachable(edges: &[Vec<usize>], start: usize) -> usize {
+    let (mut found, mut pending, mut count) = (vec![false; edges.len()], vec![start], 0);
+    while let Some(place) = pending.pop() {
+        count += 1;
+        let is_new = |next: &&usize| !std::mem::replace(&mut found[**next], true);
+        pending.extend(edges[place].iter().filter(is_new));
+    }
+    count - 1
 }
 
 /// `Q1` always means the number. Otherwise a key comes first, then `q1` or `1`.

@@ -1,11 +1,13 @@
 //! Finds what was edited or lost among the files that harness alone writes for a feature.
 
+use std::collections::HashSet;
+
 use super::{
     derived,
     event::FeatureEvent,
     files::{EVALUATIONS, FAILURE_LOG},
     log::{EventLog, LoggedEvent},
-    refusal,
+    merged, refusal,
     state::FeatureState,
 };
 use crate::{
@@ -21,9 +23,10 @@ pub fn to_history(log: &EventLog<FeatureEvent>, state: &FeatureState) -> Vec<Str
     let adverse = log.vanished.iter().filter(|entry| is_adverse(&entry.body));
     let mut damage: Vec<String> = adverse.map(|entry| describe_vanished(log, entry)).collect();
     let (dir, written) = (&log.dir, derived::evaluation_files(state));
+    let written: HashSet<String> = written.into_iter().map(|(name, _)| name).collect();
     for report in fs::list(&dir.path(EVALUATIONS)).unwrap_or_default() {
         let report = format!("{EVALUATIONS}/{report}");
-        if derived::is_report_name(&report) && written.iter().all(|(name, _)| *name != report) {
+        if derived::is_report_name(&report) && !written.contains(&report) {
             damage.push(format!("the event behind {} is missing", dir.shown(&report)));
         }
     }
@@ -41,13 +44,13 @@ pub fn all(log: &EventLog<FeatureEvent>, state: &FeatureState) -> Vec<String> {
     let lost = log.vanished.iter().filter(|entry| !is_adverse(&entry.body));
     problems.extend(lost.map(|entry| describe_vanished(log, entry)));
     let mut files = derived::evaluation_files(state);
-    // After a merge these may hold a question under two numbers.
-    if !log.is_merged() {
-        files.extend(derived::answer_files(&state.clarification));
-    }
+    files.extend(derived::answer_files(&state.clarification));
     if files.iter().all(|(name, _)| name != FAILURE_LOG) && log.dir.path(FAILURE_LOG).exists() {
         files.push((FAILURE_LOG.to_owned(), String::new()));
     }
+    // These are written again as soon as that is possible.
+    let jumbled = merged::jumbled_files(log, state);
+    files.retain(|file| !jumbled.contains(file));
     problems.extend(files.iter().filter_map(|(name, text)| log.edit_to(name, text)));
     problems
 }

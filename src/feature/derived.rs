@@ -11,7 +11,7 @@ use super::{
     clarification::{Clarification, Question},
     event::{Choice, Evaluation},
     files::{ANSWERS, EVALUATIONS, FAILURE_LOG, QUALITY, QUESTIONS},
-    markdown::{fenced, inline},
+    markdown::{fenced, inline, kept_whole},
     state::FeatureState,
 };
 use crate::model::text;
@@ -37,8 +37,9 @@ pub fn all_files(state: &FeatureState) -> Vec<(String, String)> {
 }
 
 pub fn answer_files(state: &Clarification) -> [(String, String); 2] {
-    let quality = format!("# Quality expectations\n\n{NOTICE}\n{}", quality_expectations(state));
-    [(ANSWERS.to_owned(), answers(state)), (QUALITY.to_owned(), quality)]
+    let mark = |question: &Question, block: String| kept_whole(&question.asked.uid, &block);
+    let quality = format!("# Quality expectations\n\n{NOTICE}\n{}", quality_text(state, mark));
+    [(ANSWERS.to_owned(), answers_text(state, mark)), (QUALITY.to_owned(), quality)]
 }
 
 pub fn evaluation_files(state: &FeatureState) -> Vec<(String, String)> {
@@ -68,17 +69,33 @@ pub fn without_confirmation(summary: &str) -> String {
     summary.split_inclusive('\n').filter(|line| !is_ours(line)).collect()
 }
 
+/// Finishes the text about one question.
+type Framing = fn(&Question, String) -> String;
+
 pub fn answers(state: &Clarification) -> String {
-    let all: String = state.questions.iter().map(|question| answers_to(question, &[])).collect();
+    answers_text(state, |_, block| block)
+}
+
+pub fn quality_expectations(state: &Clarification) -> String {
+    quality_text(state, |_, block| block)
+}
+
+/// Holds all that either file can have said about a question.
+pub fn every_answer(state: &Clarification) -> String {
+    state.questions.iter().map(|question| answers_to(question, &question.asked.options)).collect()
+}
+
+fn answers_text(state: &Clarification, frame: Framing) -> String {
+    let all: String = state.questions.iter().map(|q| frame(q, answers_to(q, &[]))).collect();
     format!("# Answers\n\n{NOTICE}\n{all}")
 }
 
 /// An answer may be only an option's number, and the readers of this never see `questions.md`.
-pub fn quality_expectations(state: &Clarification) -> String {
+fn quality_text(state: &Clarification, frame: Framing) -> String {
     let covered = state.covered.get("quality").map(|by| format!("\nCovered by: {}\n", inline(by)));
     let standing = state.questions.iter().filter(|question| question.withdrawn.is_none());
     let asked = standing.filter(|question| question.asked.module.as_deref() == Some("quality"));
-    covered.into_iter().chain(asked.map(|q| answers_to(q, &q.asked.options))).collect()
+    covered.into_iter().chain(asked.map(|q| frame(q, answers_to(q, &q.asked.options)))).collect()
 }
 
 fn answers_to(question: &Question, options: &[Choice]) -> String {

@@ -62,7 +62,8 @@ impl<'p> FeatureDir<'p> {
             Err(cause) if fs::is_absent(&cause) => return Ok(None),
             read => read.map_err(|cause| cause.to_string()),
         };
-        let decoded = read.and_then(|bytes| text::decode(&bytes).map_err(|e| e.to_string()));
+        let decoded = read
+            .and_then(|bytes| text::decode(&bytes).map_err(|it| format!("{it}; {}", it.remedy())));
         decoded.map(Some).map_err(|cause| format!("{} can't be read: {cause}", self.shown(file)))
     }
 

@@ -90,9 +90,10 @@ impl<'p, B: Predicate> EventLog<'p, B> {
             problems.extend(orphans.map(|path| format!("the event before {path} is missing")));
         }
         let mut known: BTreeSet<Digest> = found.keys().cloned().collect();
+        let present: BTreeSet<&str> = found.values().map(|entry| &*entry.file).collect();
         let mut vanished = Vec::new();
         for file in copies.iter().map(String::as_str) {
-            if found.values().all(|entry| entry.file != file)
+            if !present.contains(file)
                 && let Ok(copy) = open(file, dir.copy_path(file))
                 && !copy.parents.is_empty()
                 && copy.parents.iter().all(|parent| known.contains(parent))
@@ -112,6 +113,13 @@ impl<'p, B: Predicate> EventLog<'p, B> {
         self.entries.windows(2).any(|pair| pair[0].depth == pair[1].depth)
     }
 
+    /// Lists the events that no other follows. There are several from a merge until the next event.
+    pub fn heads(&self) -> Vec<Digest> {
+        let named: BTreeSet<&Digest> = self.entries.iter().flat_map(|e| &e.parents).collect();
+        let ids = self.entries.iter().map(|entry| &entry.id);
+        ids.filter(|id| !named.contains(id)).cloned().collect()
+    }
+
     /// Tells how a derived file differs from what the events say.
     pub fn edit_to(&self, file: &str, expected: &str) -> Option<String> {
         let shown = self.dir.shown(file);
@@ -127,10 +135,8 @@ impl<'p, B: Predicate> EventLog<'p, B> {
 
     /// The caller holds the lock. The log stays pending until [`Self::settle`].
     pub fn append(&mut self, body: B) -> Result<()> {
-        let named: BTreeSet<&Digest> = self.entries.iter().flat_map(|e| &e.parents).collect();
-        let heads = self.entries.iter().map(|entry| &entry.id).filter(|id| !named.contains(id));
         let FeatureDir { project, owner, .. } = &self.dir;
-        let parents = heads.cloned().collect();
+        let parents = self.heads();
         let record = EventRecord { owner: owner.clone(), parents, at: evidence::timestamp(), body };
         let subject = Subject::new(owner, "blake3", &Digest::of(owner.as_bytes()));
         let bytes = envelope::seal(&project.state.keyring.signer()?, vec![subject], &record);

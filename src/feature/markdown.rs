@@ -100,7 +100,7 @@ pub fn without_marker(line: &str) -> &str {
 }
 
 /// Gives what each line says, free of all that a formatter or git may change.
-fn statements(text: &str) -> Vec<String> {
+fn all_statements(text: &str) -> Vec<String> {
     let say = |line: &str| {
         let bare = without_marker(line).replace('\\', "").replace(['*', '_', '|'], " ");
         let is_rule = bare.chars().all(|c| c.is_whitespace() || "-=:`~".contains(c));
@@ -109,14 +109,31 @@ fn statements(text: &str) -> Vec<String> {
     split(text).filter_map(say).collect()
 }
 
+/// Leaves out the marks of [`kept_whole`], which an earlier release did not write.
+pub fn statements(text: &str) -> Vec<String> {
+    static MARK: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("^<!-- /?[0-9a-f]{16} -->$").unwrap());
+    all_statements(text).into_iter().filter(|line| !MARK.is_match(line)).collect()
+}
+
+/// Git keeps only once the first and last lines that two branches' additions share, which mixes
+/// the two. Between marks of its own, each stays in one piece.
+pub fn kept_whole(id: &str, block: &str) -> String {
+    if block.is_empty() {
+        String::new()
+    } else {
+        format!("\n<!-- {id} -->\n{block}\n<!-- /{id} -->\n")
+    }
+}
+
 /// Events store this, so its result for a text must never change.
 pub fn fingerprint(text: &str) -> String {
-    format!("blake3:{}", Digest::of(statements(text).join(" ").as_bytes()))
+    format!("blake3:{}", Digest::of(all_statements(text).join(" ").as_bytes()))
 }
 
 /// Whether two texts differ only as a formatter or git would make them.
 pub fn is_same(a: &str, b: &str) -> bool {
-    fingerprint(a) == fingerprint(b)
+    a == b || statements(a).join(" ") == statements(b).join(" ")
 }
 
 pub fn has_same_lines(a: &str, b: &str) -> bool {

@@ -20,6 +20,7 @@ pub mod json;
 pub mod lifecycle;
 mod log;
 mod markdown;
+mod merged;
 pub mod next;
 pub mod overview;
 pub mod packet;
@@ -32,7 +33,6 @@ mod summary;
 mod words;
 
 pub use audit::audit;
-pub use catalog::names;
 pub use files::InputFile;
 pub use next::{Role, StepCause};
 pub use state::{Phase, Stamped};

@@ -1,10 +1,18 @@
 //! The one step that is due, why it is, and whose it is.
 
+use std::collections::HashSet;
+
 use super::{
-    catalog, clarify, contract, damage, evaluation, overview::Overview, state::Phase,
-    store::Feature, summary,
+    clarify, contract, damage, evaluation,
+    overview::Overview,
+    state::{Phase, SyncCause},
+    store::Feature,
+    summary,
 };
-use crate::model::{Action, Invocation, Next, Result};
+use crate::{
+    model::{Action, Digest, Invocation, Next, Result},
+    project::Project,
+};
 
 #[derive(Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -58,14 +66,16 @@ pub enum StepCause {
 
 pub type DueStep = (Next, StepCause);
 
-pub fn due_step(feature: &Feature) -> Result<DueStep> {
+pub fn due_step(feature: &Feature, syncs: &mut OwedSyncs) -> Result<DueStep> {
     let name = feature.name();
     let decide = |words: &[&str], cause| (Next::run(Action::HumanDecision, words), cause);
     if let Some(damage) = damage::to_history(&feature.log, &feature.state).into_iter().next() {
         return Ok(decide(&["report", name, "--restore"], StepCause::HistoryDamaged(damage)));
     }
-    if let Some(sync) = owed_sync(feature)? {
-        return Ok(sync);
+    if let Some((feature, undecided)) = syncs.due_before(feature)? {
+        let next =
+            Next::run(Action::SyncOverview, &["overview", "sync", &feature, "--file", "<file>"]);
+        return Ok((next, StepCause::SyncOwed { feature, undecided }));
     }
     let changes = contract::changes(feature);
     Ok(match feature.phase() {
@@ -102,27 +112,42 @@ pub fn answer_step(feature: &Feature, question: &str) -> DueStep {
     (Next::run(Action::Clarify, &words), StepCause::QuestionsShown)
 }
 
-/// A plan must start from an overview that holds every finished feature.
-fn owed_sync(feature: &Feature) -> Result<Option<DueStep>> {
-    let overview = Overview::read(feature.project())?;
-    let owed_by = |feature: &Feature| {
-        let cause = feature.state.sync_cause.as_ref().filter(|c| !overview.has_synced(c))?;
-        let words = ["overview", "sync", feature.name(), "--file", "<file>"];
-        let (feature, undecided) = (feature.name().to_owned(), cause.undecided);
-        Some((Next::run(Action::SyncOverview, &words), StepCause::SyncOwed { feature, undecided }))
-    };
-    let own = owed_by(feature);
-    if own.is_some() || feature.phase() != Phase::Clarify {
-        return Ok(own);
+/// A feature's name, and whether what its sync says is still undecided.
+type OwedSync = (String, bool);
+
+/// Knows which features owe the overview a sync. It reads them all once at most.
+pub struct OwedSyncs {
+    synced: HashSet<Digest>,
+    of_all: Option<Vec<OwedSync>>,
+}
+
+impl OwedSyncs {
+    pub fn of(project: &Project) -> Result<Self> {
+        Ok(Self { synced: Overview::read(project)?.synced_causes(), of_all: None })
     }
-    for name in catalog::names(feature.project())?.iter().filter(|name| *name != feature.name()) {
-        let other = Feature::read(feature.project(), name)?;
-        let owed = owed_by(&other);
-        if owed.is_some() && damage::to_history(&other.log, &other.state).is_empty() {
-            return Ok(owed);
+
+    /// A plan must start from an overview that holds every finished feature.
+    fn due_before(&mut self, feature: &Feature) -> Result<Option<OwedSync>> {
+        let own = self.owed_by(feature);
+        if own.is_some() || feature.phase() != Phase::Clarify {
+            return Ok(own);
         }
+        if self.of_all.is_none() {
+            let mut owed = Vec::new();
+            for other in Feature::read_others(feature)? {
+                let other = other?;
+                let is_whole = |_: &_| damage::to_history(&other.log, &other.state).is_empty();
+                owed.extend(self.owed_by(&other).filter(is_whole));
+            }
+            self.of_all = Some(owed);
+        }
+        Ok(self.of_all.iter().flatten().next().cloned())
     }
-    Ok(None)
+
+    fn owed_by(&self, feature: &Feature) -> Option<OwedSync> {
+        let SyncCause { event, undecided } = feature.state.sync_cause.as_ref()?;
+        (!self.synced.contains(event)).then(|| (feature.name().to_owned(), *undecided))
+    }
 }
 
 fn clarify_step(feature: &Feature) -> DueStep {

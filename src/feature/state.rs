@@ -3,6 +3,8 @@
 //! A merge can put any event after any other, so each rule must hold in every phase, and where two
 //! lines of work disagree the one that demands more evidence wins.
 
+use std::collections::HashMap;
+
 use super::{
     clarification::Clarification,
     event::{
@@ -95,6 +97,8 @@ pub struct FeatureState {
     /// This is the newest lock. It binds in every phase but `clarify`.
     pub contract: Option<Stamped<LockedContract>>,
     pub claims: Vec<Stamped<ClaimedWork>>,
+    /// This maps a task's digest to the place of its newest claim.
+    claimed: HashMap<String, usize>,
     pub round: Option<EvaluationRound>,
     pub evaluations: Vec<Stamped<Evaluation>>,
     pub streak: PassingJudges,
@@ -125,7 +129,7 @@ impl FeatureState {
     }
 
     pub fn claim_of(&self, task: &LockedTask) -> Option<&Stamped<ClaimedWork>> {
-        self.claims.iter().rfind(|claim| claim.value.task_digest.as_ref() == Some(&task.digest))
+        self.claimed.get(&task.digest).map(|&place| &self.claims[place])
     }
 
     pub fn open_tasks(&self) -> Vec<&LockedTask> {
@@ -154,6 +158,7 @@ impl FeatureState {
                 self.resume_work();
             }
             FeatureEvent::Claimed(claim) => {
+                self.claimed.extend(claim.task_digest.clone().map(|it| (it, self.claims.len())));
                 self.claims.push(stamp(entry, claim.clone()));
                 if self.fixes_nothing(claim) {
                     self.history.push(stamp(entry, "a remediation changed no file".to_owned()));
@@ -202,7 +207,9 @@ impl FeatureState {
     }
 
     fn resume_work(&mut self) {
-        self.phase = if self.open_tasks().is_empty() { Phase::Evaluate } else { Phase::Implement };
+        // Tasks are mostly done in their order, so an open one is found soonest from the end.
+        let is_open = self.tasks().iter().rev().any(|task| self.claim_of(task).is_none());
+        self.phase = if is_open { Phase::Implement } else { Phase::Evaluate };
     }
 
     fn restart(&mut self, entry: &LoggedEvent<FeatureEvent>, phase: Phase) {

@@ -7,7 +7,7 @@ use super::{
     files::{PRD, SUMMARY},
     free_text,
     log::EventLog,
-    refusal,
+    merged, refusal,
     state::{FeatureState, Phase},
 };
 use crate::{
@@ -25,8 +25,34 @@ pub struct Feature<'p> {
 impl<'p> Feature<'p> {
     /// Opens it to be looked at, whatever its history is like.
     pub fn read(project: &'p Project, name: &str) -> Result<Self> {
-        let dir = catalog::existing(project, name)?;
-        Ok(Self { lock: None, ..Self::load(dir.lock_if_pending(), dir)? })
+        Self::read_from(catalog::existing(project, name)?)
+    }
+
+    /// Opens every feature in turn, in the order of their names.
+    pub fn read_all(project: &'p Project) -> Result<impl Iterator<Item = Result<Self>>> {
+        Ok(Self::read_each(project, catalog::names(project)?))
+    }
+
+    /// The caller may hold this one's lock, so it is not opened again.
+    pub(super) fn read_others(&self) -> Result<impl Iterator<Item = Result<Self>>> {
+        let mut names = catalog::names(self.project())?;
+        names.retain(|name| name != self.name());
+        Ok(Self::read_each(self.project(), names))
+    }
+
+    fn read_each(project: &'p Project, names: Vec<String>) -> impl Iterator<Item = Result<Self>> {
+        names.into_iter().map(|name| Self::read_from(catalog::dir_for(project, &name)?))
+    }
+
+    fn read_from(dir: FeatureDir<'p>) -> Result<Self> {
+        let feature = Self { lock: None, ..Self::load(dir.lock_if_pending(), dir)? };
+        // Where nothing can be written, it is still there to be read.
+        if !merged::jumbled_files(&feature.log, &feature.state).is_empty()
+            && let Ok(tidied) = Self::edit(feature.project(), feature.name())
+        {
+            return Ok(Self { lock: None, ..tidied });
+        }
+        Ok(feature)
     }
 
     /// Opens it to be changed. This holds the feature's lock, and refuses a damaged history.
@@ -47,7 +73,7 @@ impl<'p> Feature<'p> {
         feature.write_derived(&[]).map(|()| feature)
     }
 
-    /// With the lock, this also completes a write that a crash cut short.
+    /// With the lock, this also completes a write that a crash cut short, and tidies up after a merge.
     pub(super) fn load(lock: Option<Lock>, dir: FeatureDir<'p>) -> Result<Self> {
         let log = EventLog::read(dir)?;
         let feature = Self { state: FeatureState::fold(&log.entries), log, lock };
@@ -55,6 +81,10 @@ impl<'p> Feature<'p> {
         if repairable && feature.dir().is_pending() && !feature.log.entries.is_empty() {
             feature.dir().remove_temp_files();
             feature.write_derived(&[])?;
+        } else if repairable {
+            for (name, text) in merged::jumbled_files(&feature.log, &feature.state) {
+                feature.dir().write(&name, &text)?;
+            }
         }
         Ok(feature)
     }

@@ -12,6 +12,7 @@ pub const DONE_DIR: &str = ".harness/done";
 pub const TASKS_DIR: &str = ".harness/tasks";
 pub const OVERVIEW_DIR: &str = ".harness/overview";
 pub const BASELINES_DIR: &str = ".harness/baselines";
+pub const INSTALLED_DIR: &str = ".harness/installed";
 
 // This folder ignores itself in git, and holds the rest.
 pub const EVIDENCE_DIR: &str = ".harness/evidence";

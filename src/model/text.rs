@@ -5,17 +5,56 @@ use std::{borrow::Cow, fmt::Display};
 /// This stands in the place of a secret.
 pub const MASK: &str = "[masked]";
 
-/// The text is not valid on this line.
 #[derive(Debug, thiserror::Error)]
-#[error("line {0} is not {1}")]
-pub struct DecodeError(usize, &'static str);
+pub enum DecodeError {
+    #[error("line {0} is not {1}")]
+    Malformed(usize, &'static str),
+    #[error("it is {0}, not plain text")]
+    OtherFormat(&'static str),
+}
+
+impl DecodeError {
+    pub fn remedy(&self) -> &'static str {
+        match self {
+            Self::Malformed(..) => "save it as UTF-8",
+            Self::OtherFormat(_) => "export or copy its text into a plain UTF-8 file",
+        }
+    }
+}
+
+/// Names the format of a file that is no plain text, by its first bytes. Some of these are valid UTF-8.
+pub fn other_format(bytes: &[u8]) -> Option<&'static str> {
+    let has = |part: &str| memchr::memmem::find(bytes, part.as_bytes()).is_some();
+    Some(match bytes {
+        [b'%', b'P', b'D', b'F', b'-', ..] => "a PDF",
+        [b'{', b'\\', b'r', b't', b'f', ..] => "a rich text (RTF) document",
+        [b'P', b'K', 3, 4, ..] if has("word/document") => "a Word document",
+        [b'P', b'K', 3, 4, ..] if has("xl/workbook") => "an Excel workbook",
+        [b'P', b'K', 3, 4, ..] if has("ppt/presentation") => "a PowerPoint presentation",
+        [b'P', b'K', 3, 4, ..] if has("vnd.oasis.opendocument") => "an OpenDocument file",
+        [b'P', b'K', 3, 4, ..] => "a ZIP archive",
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => "a Word or other Office document",
+        [0x1f, 0x8b, ..] => "a gzip archive",
+        [0x89, b'P', b'N', b'G', ..] => "a PNG picture",
+        [0xff, 0xd8, 0xff, ..] => "a JPEG picture",
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => "a GIF picture",
+        // UTF-16 has such bytes too, but never so many zeros in a row.
+        _ if bytes[..bytes.len().min(1024)].windows(4).any(|run| run == [0; 4]) => "binary data",
+        _ => return None,
+    })
+}
 
 /// Decodes UTF-8, or what a byte order mark names. Line ends are kept.
 pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
+    if let Some(format) = other_format(bytes) {
+        return Err(DecodeError::OtherFormat(format));
+    }
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     // No text holds a zero byte, but UTF-16 without its mark is full of them.
     match text.find(|c| c == '\0' || (is_malformed && c == char::REPLACEMENT_CHARACTER)) {
-        Some(at) => Err(DecodeError(text[..at].matches('\n').count() + 1, encoding.name())),
+        Some(at) => {
+            Err(DecodeError::Malformed(text[..at].matches('\n').count() + 1, encoding.name()))
+        }
         // Some editors add a second mark to a file that has one.
         None => Ok(text.trim_start_matches('\u{feff}').to_owned()),
     }

@@ -10,6 +10,7 @@ use super::{
     edits::{EditKind, FileEdits, Overwrite, left_alone},
     ignore_file,
     init::Plan,
+    originals,
     settings::SettingsFile,
     templates::broken_template,
 };
@@ -19,11 +20,12 @@ use crate::{
 };
 
 const HOOKS: &str = include_str!("../../config/templates/hooks.json");
+const ADDED: &str = "added the stop hook";
 const SHARED_SKILLS: &str = ".agents/skills";
 /// These belong to tools that would hold the skills to the project's own Markdown style, and fail its gates.
 const MARKDOWN_IGNORES: [&str; 2] = [".prettierignore", ".markdownlintignore"];
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Agent {
     pub name: &'static str,
     settings: &'static str,
@@ -58,14 +60,46 @@ impl Agent {
         evaluator: ".gemini/agents/harness-evaluator.md",
     };
 
+    const ALL: [Self; 4] = [Self::CLAUDE_CODE, Self::CODEX, Self::CURSOR, Self::GEMINI];
+
     /// Gives those whose settings in this folder hold our hooks.
     pub fn installed(folder: &Path) -> Vec<Self> {
         let files = FileEdits::new(folder);
         let has_ours = |agent: &Self| {
             read_settings(&files, agent.settings).is_ok_and(|found| found.has_ours())
         };
-        let all = [Self::CLAUDE_CODE, Self::CODEX, Self::CURSOR, Self::GEMINI];
-        all.into_iter().filter(has_ours).collect()
+        Self::ALL.into_iter().filter(has_ours).collect()
+    }
+
+    /// Gives the fault of each settings file that names our hooks and can't be read.
+    pub fn unreadable_settings(root: &Path) -> Vec<(Self, Error)> {
+        let files = FileEdits::new(root);
+        let fault = |agent: Self| {
+            let bytes = files.read_bytes(agent.settings).ok()??;
+            memchr::memmem::find(&bytes, b"harness hook ")?;
+            Some((agent, read_settings(&files, agent.settings).err()?))
+        };
+        Self::ALL.into_iter().filter_map(fault).collect()
+    }
+
+    /// Gives the cause and the next step, if a setting keeps the host from running any hook.
+    pub fn switched_off(self, root: &Path) -> Option<(String, String)> {
+        let (key, off, local) = match self {
+            Self::CLAUDE_CODE => ("disableAllHooks", true, Some(".claude/settings.local.json")),
+            Self::GEMINI => ("hooksConfig.enabled", false, None),
+            _ => return None,
+        };
+        let users = std::env::home_dir().map(|home| home.join(self.settings).display().to_string());
+        let files = FileEdits::new(root);
+        self.settings_paths(root).into_iter().find_map(|shared| {
+            let local = local.map(|local| shared.replace(self.settings, local));
+            // The first of these that has the key decides.
+            let mut paths = [local, Some(shared), users.clone()].into_iter().flatten();
+            let (value, path) = paths
+                .find_map(|path| Some((read_settings(&files, &path).ok()?.flag(key)?, path)))?;
+            let cause = format!("{} runs no hook, because {path} sets `{key}` to {off}", self.name);
+            (value == off).then(|| (cause, format!("set it to {}, or remove it", !off)))
+        })
     }
 
     /// Gives the settings files that `install` would add hooks to, or upgrade.
@@ -81,10 +115,19 @@ impl Agent {
         let texts: Vec<_> =
             paths.iter().map(|path| self.with_hooks(&changes, path)).try_collect()?;
         for (path, text) in paths.iter().zip(texts) {
-            if let Some(text) = text {
-                changes.write(path, text.as_bytes(), "added the stop hook")?;
+            let Some(text) = text else { continue };
+            if read_settings(&changes, path)?.has_ours() {
+                changes.write(path, text.as_bytes(), ADDED)?;
+            } else {
+                let installed = SettingsFile::parse(&text).map_err(|it| unreadable(path, &it))?;
+                let undone = self.without_hooks(&installed, &root.join(path))?;
+                let texts = (text.as_bytes(), undone.as_deref());
+                originals::write_first(&mut changes, path, texts, ADDED)?;
             }
         }
+        changes
+            .notes
+            .extend(self.switched_off(root).map(|(cause, hint)| format!("{cause}; {hint}")));
         if self == Self::CODEX && !changes.changes.is_empty() {
             changes.notes.push("Codex runs a new hook only once you trust it in /hooks".into());
         }
@@ -118,12 +161,9 @@ impl Agent {
         for path in &paths {
             let settings = read_settings(&changes, path)?;
             if settings.has_ours() {
-                settings.remove_ours();
-                if settings.has_more_than(&self.hooks()?) || root.join(path).is_symlink() {
-                    changes.write(path, settings.text().as_bytes(), "removed the stop hook")?;
-                } else {
-                    changes.remove(path)?;
-                }
+                let undone = self.without_hooks(&settings, &root.join(path))?;
+                let detail = "removed the stop hook";
+                originals::write_last(&mut changes, path, undone.as_deref(), detail)?;
             }
         }
         remove_file(&mut changes, &self.evaluator(), overwrite)?;
@@ -164,6 +204,13 @@ impl Agent {
         let before = settings.text();
         settings.add(&self.hooks()?).map_err(|cause| unreadable(path, &cause))?;
         Ok(Some(settings.text()).filter(|text| *text != before))
+    }
+
+    /// Gives `None` where nothing of the user's is left. A link is theirs.
+    fn without_hooks(self, settings: &SettingsFile, file: &Path) -> Result<Option<Vec<u8>>> {
+        settings.remove_ours();
+        let stays = settings.has_more_than(&self.hooks()?) || file.is_symlink();
+        Ok(stays.then(|| settings.text().into_bytes()))
     }
 
     fn hooks(self) -> Result<Value> {

@@ -63,7 +63,7 @@ impl FileEdits {
 
     pub(super) fn read(&self, path: &str) -> Result<Option<String>> {
         let decode = |bytes: Vec<u8>| {
-            text::decode(&bytes).map_err(|cause| left_alone(path, cause, "save it as UTF-8"))
+            text::decode(&bytes).map_err(|cause| left_alone(path, &cause, cause.remedy()))
         };
         self.read_bytes(path)?.map(decode).transpose()
     }
@@ -112,4 +112,9 @@ pub(super) fn as_appendix(existing: &[u8], addition: &str) -> String {
     };
     let crlf = memchr::memmem::find(existing, b"\r\n").is_some();
     format!("{gap}{addition}").replace('\n', if crlf { "\r\n" } else { "\n" })
+}
+
+/// A file in which only blanks would be left is removed.
+pub(super) fn unless_blank(bytes: &[u8]) -> Option<&[u8]> {
+    Some(bytes).filter(|bytes| !bytes.trim_ascii().is_empty())
 }

@@ -5,10 +5,15 @@ use std::path::Path;
 use bstr::ByteSlice;
 use ignore::gitignore::GitignoreBuilder;
 
-use super::edits::{FileEdits, as_appendix, left_alone};
+use super::{
+    edits::{FileEdits, as_appendix, left_alone, unless_blank},
+    originals,
+};
 use crate::{model::Result, worktree::Git};
 
 const HEADING: &str = "# Added by harness ";
+/// Only this command's lines are ever taken out again.
+const UNDONE: &str = "install";
 
 /// Adds the lines that the file doesn't cover yet. Its own bytes stay as they are.
 pub fn add(changes: &mut FileEdits, file: &str, lines: &[String], command: &str) -> Result<()> {
@@ -39,30 +44,47 @@ pub fn add(changes: &mut FileEdits, file: &str, lines: &[String], command: &str)
         return Ok(());
     }
     let block = format!("{HEADING}{command}\n{}\n", added.join("\n"));
+    let is_first = command == UNDONE && !bytes.lines().any(is_install_heading);
     bytes.extend(as_appendix(&bytes, &block).bytes());
-    changes.write(file, &bytes, &format!("added {}", added.join(" ")))
+    let detail = format!("added {}", added.join(" "));
+    if is_first {
+        let undone = without(&bytes, lines);
+        return originals::write_first(changes, file, (&bytes, unless_blank(&undone)), &detail);
+    }
+    changes.write(file, &bytes, &detail)
 }
 
-/// Undoes `add`: the lines go, with a heading that this leaves over nothing.
+/// Undoes `add`.
 pub fn remove(changes: &mut FileEdits, file: &str, lines: &[String]) -> Result<()> {
     let Some(before) = changes.read_bytes(file)? else { return Ok(()) };
-    let mut kept: Vec<&[u8]> = before.lines_with_terminator().collect();
-    let count = kept.len();
-    kept.retain(|line| !lines.iter().any(|ours| ours.as_bytes() == line.trim()));
-    if kept.len() == count {
-        return Ok(());
+    let detail = "removed harness's lines";
+    match without(&before, lines) {
+        rest if rest == before => Ok(()),
+        rest if rest.lines().any(is_install_heading) => changes.write(file, &rest, detail),
+        rest => originals::write_last(changes, file, unless_blank(&rest), detail),
     }
-    let is_blank = |line: Option<&&[u8]>| line.is_none_or(|line| line.trim().is_empty());
-    let is_bare =
-        |&at: &usize| kept[at].starts_with(HEADING.as_bytes()) && is_blank(kept.get(at + 1));
-    if let Some(at) = (0..kept.len()).find(is_bare) {
-        let gap = usize::from(at > 0 && is_blank(kept.get(at - 1)));
-        kept.drain(at - gap..=at);
+}
+
+/// The lines go from under our headings, and so does a heading that this leaves over nothing.
+/// The same line further up is the user's own.
+fn without(bytes: &[u8], lines: &[String]) -> Vec<u8> {
+    let is_blank = |line: &[u8]| line.trim().is_empty();
+    let (mut kept, mut is_below) = (Vec::<&[u8]>::new(), false);
+    // The empty line at the end closes the last block.
+    for line in bytes.lines_with_terminator().chain([&b""[..]]) {
+        is_below |= is_install_heading(line);
+        if is_blank(line) && kept.pop_if(|last| is_install_heading(last)).is_some() {
+            kept.pop_if(|gap| is_blank(gap));
+        }
+        if !(is_below && lines.iter().any(|ours| ours.as_bytes() == line.trim())) {
+            kept.push(line);
+        }
     }
-    match kept.concat() {
-        rest if rest.trim().is_empty() => changes.remove(file),
-        rest => changes.write(file, &rest, "removed harness's lines"),
-    }
+    kept.concat()
+}
+
+fn is_install_heading(line: &[u8]) -> bool {
+    line.trim().strip_prefix(HEADING.as_bytes()) == Some(UNDONE.as_bytes())
 }
 
 /// Such a folder holds sources in this project, and a new file in it must count as content.

@@ -9,6 +9,7 @@ mod idle_typecheck;
 mod ignore_file;
 pub mod ignored_records;
 pub mod init;
+mod originals;
 mod settings;
 mod templates;
 mod yaml;

@@ -1,7 +1,8 @@
-//! Adds our hooks to an agent's JSON settings, and takes them out, leaving every other byte alone.
+//! Adds our hooks to an agent's JSON settings, and takes them out, leaving every other setting alone.
 
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use jsonc_parser::{
     ParseOptions,
     cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode},
@@ -44,7 +45,24 @@ impl SettingsFile {
         let text = if text.trim().is_empty() { "{}\n" } else { text };
         let root = CstRootNode::parse(text, &options).map_err(|cause| cause.to_string())?;
         let top = root.object_value_or_create().ok_or("it is not a JSON object")?;
-        Ok(Self { root, top })
+        // Hosts differ in which of two namesakes they read, and an edit of the other would be idle.
+        let names = |object: &CstObject| {
+            Vec::from_iter(object.properties().iter().filter_map(|it| it.decoded_name()))
+        };
+        let events = top.object_value("hooks").iter().flat_map(names).collect_vec();
+        let edited = names(&top).into_iter().filter(|name| name == "hooks");
+        let edited = edited.chain(events.iter().map(|event| format!("hooks.{event}")));
+        match edited.duplicates().next() {
+            Some(key) => {
+                Err(format!("the key `{key}` is there twice, and must be joined into one"))
+            }
+            None => Ok(Self { root, top }),
+        }
+    }
+
+    /// Gives a switch's value. Dots in its name lead into objects.
+    pub fn flag(&self, name: &str) -> Option<bool> {
+        self.top.to_serde_value()?.pointer(&format!("/{}", name.replace('.', "/")))?.as_bool()
     }
 
     /// `ours` is a whole settings file with only our hooks. An event that has one already keeps it,

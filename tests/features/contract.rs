@@ -118,3 +118,42 @@ fn an_edit_to_the_contract_of_a_finished_feature_is_reported() {
     sandbox.harness(&["report", FEATURE]).says(problem);
     sandbox.harness(&["audit"]).exits(1).says(problem);
 }
+
+#[test]
+fn a_requirement_number_typed_another_way_is_read_or_named() {
+    let sandbox = Sandbox::with_feature_at("write-contract", "");
+    sandbox.prepare_step(&sandbox.next());
+    sandbox.write(file("prd.md"), format!("- REQ 3 c\n- ＲＥＱ-４ d\n- REQ-AUTH-5 e\n{PRD}"));
+    let faults = ["REQ-3 is in no task", "REQ-4 is in no task", "line 3: REQ-AUTH-5 counts as no"];
+    sandbox.refuses(&LOCK, "incomplete", &faults);
+    sandbox.write(file("prd.md"), format!("- FR-3 c\n{PRD}```\n- REQ-4 d\n"));
+    sandbox.harness(&LOCK).exits(0).says("line 1: FR-3").says("REQ-4 counts as no requirement");
+    let import = sandbox.harness_with_stdin(&["new", "other", "--prd", "-"], "REQ-UI-1 a\n");
+    import.exits(0).says("warning: prd.md, line 1: REQ-UI-1");
+}
+
+#[test]
+fn a_prd_that_is_no_text_is_named_as_what_it_is() {
+    let sandbox = Sandbox::with_config(CONFIG);
+    let large = [b"%PDF-1.7\n".to_vec(), vec![b'x'; 5 << 20]].concat();
+    for (bytes, format) in [
+        (&b"%PDF-1.4\n1 0 obj\n"[..], "a PDF"),
+        (&large, "a PDF"),
+        (b"PK\x03\x04\x14\0word/document.xml", "a Word document"),
+        (b"{\\rtf1 REQ-1}", "(RTF)"),
+        (b"\x89PNG\r\n", "a PNG picture"),
+        (b"\x7fELF\x02\0\0\0\0", "binary data"),
+    ] {
+        sandbox.write("prd.md", bytes);
+        sandbox.harness(&["new", FEATURE, "--prd", "prd.md"]).exits(2).says(format).says("export");
+        assert!(!sandbox.path(file("events")).exists());
+    }
+}
+
+#[test]
+fn new_warns_when_git_would_ignore_the_feature() {
+    let sandbox = Sandbox::with_config(CONFIG);
+    assert!(sandbox.json(&["new", "first"], 0)["warnings"].is_null());
+    sandbox.write(".gitignore", "*.jsonl\n");
+    sandbox.harness(&["new", FEATURE]).exits(0).says("warning: git ignores");
+}

@@ -58,6 +58,38 @@ fn questions_asked_in_two_worktrees_keep_their_answers() {
 }
 
 #[test]
+fn a_merge_leaves_answers_under_their_questions_and_an_edit_is_still_found() {
+    let mut sandbox = Sandbox::with_feature_at("clarify", "");
+    in_two_worktrees(&mut sandbox, |sandbox, index| {
+        let input =
+            sandbox.input(&json!([{"module": "quality", "question": format!("Side {index}?")}]));
+        sandbox.json(&["clarify", "ask", FEATURE, "--file", &input], 0);
+        sandbox.json(&["clarify", "answer", FEATURE, "Q1", "--words", &format!("{index}")], 0);
+    });
+    for name in ["answers.md", "quality-expectations.md"] {
+        let path = file(&format!("clarification/{name}"));
+        let (by_git, tidied) =
+            (sandbox.git(&["show", &format!("HEAD:{path}")]), sandbox.read(&path));
+        for (text, side) in [&by_git, &tidied].into_iter().flat_map(|it| [(it, 0), (it, 1)]) {
+            assert!(text.contains(&format!("Side {side}?\n\n```text\n{side}\n```\n")), "{text}");
+        }
+        assert!(tidied.contains("## Q1\n") && tidied.contains("## Q2\n"), "{tidied}");
+    }
+    assert!(sandbox.read(file("clarification/questions.md")).contains("[answered] Q2: Side"));
+    sandbox.sh(&format!("echo 'And Excel' >> {}", file("clarification/answers.md")));
+    sandbox.harness(&["audit"]).exits(1).says("answers.md was edited");
+}
+
+#[test]
+fn failures_of_two_worktrees_each_keep_their_entry() {
+    let mut sandbox = Sandbox::with_feature_at("evaluate", "");
+    in_two_worktrees(&mut sandbox, |sandbox, index| drop(sandbox.evaluate(["a", "b"][index], "0")));
+    let log = sandbox.read(file("failure-log.md"));
+    let entries = log.split("\n## ").skip(1);
+    assert_eq!(entries.filter(|entry| entry.contains("- Cause:")).count(), 2, "{log}");
+}
+
+#[test]
 fn a_failure_in_one_worktree_outweighs_a_pass_in_another() {
     let mut sandbox = Sandbox::with_feature_at("confirm-evaluation", "");
     in_two_worktrees(&mut sandbox, |sandbox, index| drop(sandbox.evaluate("b", ["0", "1"][index])));

@@ -9,6 +9,7 @@ use crate::{
         lifecycle::{self, NewRequest, ReplanRequest},
     },
     model::Result,
+    setup::ignored_records,
 };
 
 #[derive(serde::Serialize, schemars::JsonSchema)]
@@ -21,7 +22,10 @@ pub fn new(session: &Session, request: NewRequest) -> Result<WithNext<NewReply>>
     let project = session.project()?;
     let feature = lifecycle::start(&project, request)?;
     let reply = NewReply { path: feature.dir().folder.clone(), prd: imported_numbering(&feature) };
-    WithNext::new(session, &feature, reply)
+    let mut warnings = contract::imported_warnings(&feature);
+    let ignored = ignored_records::find(&project.root);
+    warnings.extend(ignored.map(|(cause, hint)| format!("{cause}; {hint}")));
+    Ok(WithNext::new(session, &feature, reply)?.warn_if_any(warnings))
 }
 
 #[derive(serde::Serialize, schemars::JsonSchema)]
@@ -60,7 +64,8 @@ pub fn replan(
     let mut feature = Feature::edit(&project, name)?;
     lifecycle::replan(&mut feature, request)?;
     let prd = imported_numbering(&feature);
-    WithNext::new(session, &feature, ReplanReply { boundaries_changed, prd })
+    let reply = WithNext::new(session, &feature, ReplanReply { boundaries_changed, prd })?;
+    Ok(reply.warn_if_any(contract::imported_warnings(&feature)))
 }
 
 #[derive(serde::Serialize, schemars::JsonSchema)]

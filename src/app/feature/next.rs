@@ -4,7 +4,7 @@ use crate::{
     app::session::Session,
     feature::{
         Feature, Phase, Role, StepCause,
-        next::{DueStep, due_step, role_and_skill},
+        next::{DueStep, OwedSyncs, due_step, role_and_skill},
         packet::{self, PacketSection},
     },
     model::{Next, Result},
@@ -25,7 +25,12 @@ pub struct NextStep {
 
 impl NextStep {
     pub fn due(session: &Session, feature: &Feature) -> Result<Self> {
-        Ok(Self::new(session, due_step(feature)?))
+        Self::among(session, feature, &mut OwedSyncs::of(feature.project())?)
+    }
+
+    /// The steps of many features share what is known of the others.
+    pub fn among(session: &Session, feature: &Feature, syncs: &mut OwedSyncs) -> Result<Self> {
+        Ok(Self::new(session, due_step(feature, syncs)?))
     }
 
     fn new(session: &Session, (command, cause): DueStep) -> Self {
@@ -52,7 +57,8 @@ pub struct WithNext<T> {
 
 impl<T> WithNext<T> {
     pub fn new(session: &Session, feature: &Feature, body: T) -> Result<Self> {
-        Ok(Self::with_step(session, feature, body, due_step(feature)?))
+        let step = due_step(feature, &mut OwedSyncs::of(feature.project())?)?;
+        Ok(Self::with_step(session, feature, body, step))
     }
 
     pub fn with_step(session: &Session, feature: &Feature, body: T, step: DueStep) -> Self {
@@ -62,6 +68,10 @@ impl<T> WithNext<T> {
 
     pub fn warn(self, warnings: Vec<String>) -> Self {
         Self { warnings: Some(warnings), ..self }
+    }
+
+    pub fn warn_if_any(self, warnings: Vec<String>) -> Self {
+        if warnings.is_empty() { self } else { self.warn(warnings) }
     }
 }
 

@@ -9,8 +9,9 @@ use super::{
 use crate::{
     app::{reply::Refusable, session::Session},
     feature::{
-        self, Feature, Phase, Stamped, contract, damage, evaluation,
+        Feature, Phase, Stamped, contract, damage, evaluation,
         event::{ClaimedWork, LockedTask},
+        next::OwedSyncs,
     },
     model::{CommitId, ContentHash, KeyId, Result, Waiver},
 };
@@ -78,8 +79,9 @@ pub struct ClaimView {
 
 pub fn list(session: &Session) -> Result<FeatureList> {
     let project = session.project()?;
-    let report = |name: &String| describe(session, &Feature::read(&project, name)?);
-    Ok(FeatureList { features: feature::names(&project)?.iter().map(report).try_collect()? })
+    let syncs = &mut OwedSyncs::of(&project)?;
+    let features = Feature::read_all(&project)?.map(|feature| describe(session, &feature?, syncs));
+    Ok(FeatureList { features: features.try_collect()? })
 }
 
 pub fn report(session: &Session, name: &str, restore: bool) -> Result<Refusable<ReportReply>> {
@@ -87,10 +89,11 @@ pub fn report(session: &Session, name: &str, restore: bool) -> Result<Refusable<
     let open = if restore { Feature::restore } else { Feature::read };
     let feature = open(&project, name)?;
     let edits = damage::all(&feature.log, &feature.state);
-    Ok((describe(session, &feature)?, damage::refuse(feature.name(), &edits).err()))
+    let reply = describe(session, &feature, &mut OwedSyncs::of(&project)?)?;
+    Ok((reply, damage::refuse(feature.name(), &edits).err()))
 }
 
-fn describe(session: &Session, feature: &Feature) -> Result<ReportReply> {
+fn describe(session: &Session, feature: &Feature, syncs: &mut OwedSyncs) -> Result<ReportReply> {
     let state = &feature.state;
     let tasks = state.tasks().iter().map(|task| {
         let commit = state.claim_of(task).map(|claim| claim.value.commit.clone());
@@ -118,7 +121,7 @@ fn describe(session: &Session, feature: &Feature) -> Result<ReportReply> {
         cycles: state.cycles,
         history: signed(&state.history, |text| HistoryLine { text: text.clone() }),
         problems: [damage::all(&feature.log, state), contract::changes(feature)].concat(),
-        next: NextStep::due(session, feature)?,
+        next: NextStep::among(session, feature, syncs)?,
     })
 }
 

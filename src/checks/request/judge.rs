@@ -1,6 +1,6 @@
 //! Decides whether a response is the expected one. Nothing here does I/O.
 
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::{
     checks::{
@@ -48,10 +48,10 @@ pub fn check_response(
         return Err(unexpected(format!("the body lacks the text \"{expected}\"")));
     }
     let Some(expected) = request.expected_json() else { return Ok(()) };
-    let found: Value = serde_json::from_str(&text).map_err(|cause| {
+    let found: &RawValue = serde_json::from_str(&text).map_err(|cause| {
         unexpected(format!("the body ({}) is not JSON: {cause}", got.header("content-type")))
     })?;
-    json_subset::mismatch(&expected, &found, "$").map(unexpected).map_or(Ok(()), Err)
+    json_subset::mismatch(&expected, found, "$").map(unexpected).map_or(Ok(()), Err)
 }
 
 fn is_html(response: &Incoming) -> bool {

@@ -1,5 +1,7 @@
 //! Adding questions: their input format, their numbers and their dependencies.
 
+use std::collections::HashMap;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -121,9 +123,9 @@ fn number(
     }
     // Only now that all have their numbers can the names in `depends_on` become uids.
     let all: Vec<_> = known.questions.iter().map(|q| &q.asked).chain(&new).collect();
-    let mut linked = new.clone();
+    let (mut linked, mut places) = (new.clone(), HashMap::new());
     for name in linked.iter_mut().flat_map(|question| &mut question.depends_on) {
-        match position_of(name, &all) {
+        match *places.entry(name.clone()).or_insert_with(|| position_of(name, &all)) {
             Some(index) => name.clone_from(&all[index].uid),
             None => faults.push(format!("`depends_on` names `{name}`, which is no question")),
         }
@@ -162,23 +164,32 @@ impl QuestionInput {
 
 /// Earlier questions can't depend on new ones, so a cycle lies among the new.
 fn cycle(new: &[AskedQuestion]) -> Option<String> {
-    let mut stuck: Vec<&AskedQuestion> = new.iter().collect();
-    let blocker = |question: &AskedQuestion, among: &[&AskedQuestion]| {
-        among.iter().position(|other| question.depends_on.contains(&other.uid))
-    };
-    while let Some(free) = stuck.iter().position(|question| blocker(question, &stuck).is_none()) {
-        stuck.remove(free);
-    }
-    let mut path = vec![0];
+    let places: HashMap<&str, usize> = new.iter().map(|it| &*it.uid).zip(0..).collect();
+    let blockers =
+        |place: usize| new[place].depends_on.iter().filter_map(|uid| places.get(&**uid).copied());
+    let (mut is_seen, mut is_free) = (vec![false; new.len()], vec![false; new.len()]);
+    let (mut path, mut untried) = (Vec::new(), Vec::new());
     let start = loop {
-        let next = blocker(stuck.get(*path.last()?)?, &stuck)?;
-        let seen = path.iter().position(|&index| index == next);
-        path.push(next);
-        if let Some(start) = seen {
-            break start;
+        let next: Option<usize> = match untried.last_mut() {
+            Some(rest) => Iterator::next(rest),
+            None => Some(is_seen.iter().position(|seen| !seen)?),
+        };
+        match next {
+            None => {
+                untried.pop();
+                is_free[path.pop()?] = true;
+            }
+            Some(next) if is_free[next] => {}
+            Some(next) => {
+                path.push(next);
+                if std::mem::replace(&mut is_seen[next], true) {
+                    break path.iter().position(|&place: &usize| place == next)?;
+                }
+                untried.push(blockers(next));
+            }
         }
     };
     let name = |q: &AskedQuestion| q.key.clone().unwrap_or(format!("Q{}", q.number));
-    let names: Vec<String> = path[start..].iter().map(|&index| name(stuck[index])).collect();
+    let names: Vec<String> = path[start..].iter().map(|&index| name(&new[index])).collect();
     Some(format!("the dependencies form a cycle: {}", names.join(" -> ")))
 }

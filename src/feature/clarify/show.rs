@@ -1,5 +1,7 @@
 //! Putting questions to the user, in the forms that an agent can relay.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -65,7 +67,8 @@ pub fn show(feature: &mut Feature) -> Result<ShownQuestions> {
     }
     let state = &feature.state.clarification;
     let (round, open) = (state.round(mode), state.open_questions());
-    let later = open.iter().filter(|q| round.iter().all(|shown| shown.id() != q.id()));
+    let numbers: HashSet<u32> = round.iter().map(|question| question.asked.number).collect();
+    let later = open.iter().filter(|question| !numbers.contains(&question.asked.number));
     let waiting = later.map(|question| WaitingQuestion {
         id: question.id(),
         question: question.asked.question.clone(),

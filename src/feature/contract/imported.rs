@@ -40,6 +40,12 @@ pub fn imported_numbering(feature: &Feature) -> Option<Numbering> {
     feature.state.prd.is_some().then(|| prd::numbering(&feature.dir().text_of(PRD)))
 }
 
+/// Tells of the lines of an imported PRD whose numbers are not read.
+pub fn imported_warnings(feature: &Feature) -> Vec<String> {
+    let unread = feature.state.prd.as_ref().map(|_| prd::unread(&feature.dir().text_of(PRD)));
+    unread.map(|it| [it.certain, it.possible].concat()).unwrap_or_default()
+}
+
 pub fn imported_fault(feature: &Feature) -> Option<String> {
     let imported = feature.state.prd.as_ref()?;
     let shown = feature.dir().shown(PRD);

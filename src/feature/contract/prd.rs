@@ -1,40 +1,24 @@
 //! Finds the requirements and the "Overview delta" section in a contract's Markdown.
 
-use std::{collections::BTreeMap, ops::Range, sync::LazyLock};
+use std::{
+    collections::{BTreeMap, HashMap},
+    ops::Range,
+    rc::Rc,
+};
 
 use itertools::Itertools;
-use regex::Regex;
 
+use super::label::lookalike;
+pub use super::label::{label, labels, leading_label};
 use crate::feature::{
+    files::PRD,
     json::NameList,
     markdown::{self, MarkdownLine},
 };
 
 const MAX_GAPS_LISTED: usize = 100;
+const MAX_UNREAD_LISTED: usize = 10;
 const MAX_PASSAGE_LINES: usize = 200;
-
-pub fn label(number: u32) -> String {
-    format!("REQ-{number}")
-}
-
-/// Finds every `REQ-n` in a line, with its place.
-pub fn labels(line: &str) -> Vec<(u32, Range<usize>)> {
-    static LABEL: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"[Rr][Ee][Qq]\\?[-‐‑–－_]([0-9]{1,6})").unwrap());
-    let found = LABEL.captures_iter(line).filter_map(|found| {
-        let whole = found.get(0)?.range();
-        let inside_word = line[..whole.start].ends_with(|c: char| c.is_ascii_alphanumeric());
-        if inside_word { None } else { Some((found[1].parse().ok()?, whole)) }
-    });
-    found.collect()
-}
-
-/// A line defines the number that has no word before it.
-pub fn leading_label(line: &str) -> Option<u32> {
-    let bare = markdown::without_marker(line);
-    let (number, place) = labels(bare).into_iter().next()?;
-    (!bare[..place.start].contains(char::is_alphabetic)).then_some(number)
-}
 
 /// Reads a name such as `REQ-3`, `req-03`, `3` or `REQ-3, REQ-4`.
 pub fn numbers_named(name: &str) -> Vec<u32> {
@@ -46,16 +30,18 @@ pub fn numbers_in(names: &NameList) -> impl Iterator<Item = u32> {
 }
 
 /// Finds every number that the PRD mentions outside code and comments, with its passage.
-pub fn requirements(prd: &str) -> BTreeMap<u32, String> {
+pub fn requirements(prd: &str) -> BTreeMap<u32, Rc<str>> {
     let lines = markdown::lines(prd);
     let prose = || lines.iter().enumerate().filter(|(_, line)| !line.is_quoted);
     let defined = prose().filter_map(|(index, line)| Some((leading_label(line.text)?, index)));
     let mentioned = prose().flat_map(|(index, line)| {
         labels(line.text).into_iter().map(move |(number, _)| (number, index))
     });
-    let mut found = BTreeMap::new();
+    // The numbers of one line share its passage, however many they are.
+    let (mut found, mut passages) = (BTreeMap::new(), HashMap::<usize, Rc<str>>::new());
     for (number, index) in defined.chain(mentioned) {
-        found.entry(number).or_insert_with(|| passage(&lines[index..]));
+        let read = || passage(&lines[index..]).into();
+        found.entry(number).or_insert_with(|| passages.entry(index).or_insert_with(read).clone());
     }
     found
 }
@@ -73,6 +59,37 @@ pub fn overview_delta(lines: &[MarkdownLine]) -> Option<Range<usize>> {
     let changes = ["delta", "增量", "变化", "變化", "变更", "變更"];
     let titles = subjects.iter().cartesian_product(changes).map(|(a, b)| format!("{a}{b}"));
     markdown::section(lines, |found| titles.clone().any(|title| found.contains(&title)))
+}
+
+/// Sentences about lines that seem to hold a requirement which [`requirements`] does not find.
+#[derive(Default)]
+pub struct Unread {
+    pub certain: Vec<String>,
+    pub possible: Vec<String>,
+}
+
+pub fn unread(prd: &str) -> Unread {
+    let (known, mut unread) = (requirements(prd), Unread::default());
+    for (place, line) in (1..).zip(markdown::lines(prd)) {
+        let tell = |written: &str, why: &str| {
+            format!("{PRD}, line {place}: {written} counts as no requirement{why}")
+        };
+        if line.is_quoted {
+            let hidden = leading_label(line.text).filter(|number| !known.contains_key(number));
+            let why = ", since it is in a code block or a comment; if it is one, move it out";
+            unread.possible.extend(hidden.map(|number| tell(&label(number), why)));
+        } else if let Some(found) = lookalike(line.text) {
+            let list = if found.is_certain { &mut unread.certain } else { &mut unread.possible };
+            list.push(tell(found.written, "; to make it one, start the line with a new REQ-n"));
+        }
+    }
+    for list in [&mut unread.certain, &mut unread.possible] {
+        if list.len() > MAX_UNREAD_LISTED {
+            let more = list.drain(MAX_UNREAD_LISTED - 1..).count();
+            list.push(format!("{PRD} has {more} more such lines"));
+        }
+    }
+    unread
 }
 
 /// What is amiss with a PRD's numbers.

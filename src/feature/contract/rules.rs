@@ -54,6 +54,9 @@ pub fn review(feature: &Feature) -> ContractReview {
     review.warnings.extend(repeated.map(|label| {
         format!("{label} starts several lines of {PRD}, which count as one requirement")
     }));
+    let unread = prd.as_deref().map(prd::unread).unwrap_or_default();
+    review.faults.extend(unread.certain);
+    review.warnings.extend(unread.possible);
     review.known = prd.map(|prd| prd::requirements(&prd).into_keys().collect());
     if review.known.as_ref().is_some_and(BTreeSet::is_empty) {
         review.faults.push(format!("{PRD} has no requirement: number them REQ-1, REQ-2, …"));
@@ -64,7 +67,8 @@ pub fn review(feature: &Feature) -> ContractReview {
     }
     if let Some(rubric) = rubric.and_then(|source| review.parsed(RUBRIC, Rubric::parse(&source))) {
         review.check_rubric(feature, &rubric);
-        rubric.items.iter().for_each(|item| review.check_item(feature, item));
+        let plan = feature.dir().text_of(DESIGN) + "\n" + &feature.dir().text_of(TASKS);
+        rubric.items.iter().for_each(|item| review.check_item(feature, item, &plan));
     }
     match feature.dir().read(CASES) {
         Ok(Some(cases)) => drop(review.parsed(CASES, json::parse::<serde_json::Value>(&cases))),
@@ -155,7 +159,7 @@ impl ContractReview {
         self.faults.extend(uncovered.map(|number| format!("{} {lack}", prd::label(*number))));
     }
 
-    fn check_item(&mut self, feature: &Feature, item: &RubricItem) {
+    fn check_item(&mut self, feature: &Feature, item: &RubricItem, plan: &str) {
         let (id, config) = (&item.id.0, &feature.project().config);
         let judged = item.judge.as_ref().is_some_and(|judge| !judge.trim().is_empty());
         if judged == item.check.is_some() {
@@ -182,8 +186,7 @@ impl ContractReview {
             return;
         };
         // The developer never sees the rubric, so a check to come must be named where they look.
-        let plan = feature.dir().text_of(DESIGN) + "\n" + &feature.dir().text_of(TASKS);
-        if words::mentions(&plan, name) && !name.trim().is_empty() {
+        if words::mentions(plan, name) && !name.trim().is_empty() {
             let lack = format!("harness.toml has the check \"{name}\"");
             return self.warnings.push(format!("{id} scores 0 until {lack}"));
         }

@@ -1,5 +1,7 @@
 //! The overview on disk: a fold over signed syncs and redraws, written out as two files.
 
+use std::collections::HashSet;
+
 use super::{
     document::{Documents, FILES},
     event::OverviewEvent,
@@ -11,9 +13,8 @@ use crate::{
         log::{EventLog, LoggedEvent},
         markdown,
         refusal::refuse_if_any,
-        state::SyncCause,
     },
-    model::{ErrorCode, OVERVIEW_DIR, Result},
+    model::{Digest, ErrorCode, OVERVIEW_DIR, Result},
     project::Project,
     sys::fs::Lock,
 };
@@ -44,7 +45,14 @@ fn dir(project: &Project) -> FeatureDir<'_> {
 impl<'p> Overview<'p> {
     pub fn read(project: &'p Project) -> Result<Self> {
         let dir = dir(project);
-        Ok(Self { _lock: None, ..Self::load(dir.lock_if_pending(), dir)? })
+        let overview = Self { _lock: None, ..Self::load(dir.lock_if_pending(), dir)? };
+        // Where nothing can be written, it is still there to be read.
+        if overview.is_jumbled()
+            && let Ok(tidied) = Self::edit(project)
+        {
+            return Ok(Self { _lock: None, ..tidied });
+        }
+        Ok(overview)
     }
 
     pub fn edit(project: &'p Project) -> Result<Self> {
@@ -58,7 +66,20 @@ impl<'p> Overview<'p> {
         if repair && overview.log.problems.is_empty() {
             overview.repair()?;
         }
+        if overview._lock.is_some() && overview.is_jumbled() {
+            overview.write()?;
+        }
         Ok(overview)
+    }
+
+    /// Whether a merge since the last sync left the right lines in another order, and so perhaps
+    /// under another heading.
+    fn is_jumbled(&self) -> bool {
+        let differs =
+            |(file, text): (&str, String)| !markdown::is_same(&self.log.dir.text_of(file), &text);
+        self.log.heads().len() > 1
+            && self.edits().is_empty()
+            && FILES.into_iter().zip(self.documents().0).any(differs)
     }
 
     /// Writes the empty sections. Files that are there already stay as they are.
@@ -116,9 +137,13 @@ impl<'p> Overview<'p> {
         FILES.map(|file| (self.log.dir.shown(file), self.log.dir.text_of(file)))
     }
 
-    pub fn has_synced(&self, cause: &SyncCause) -> bool {
-        let mut events = self.log.entries.iter().map(|entry| &entry.body);
-        events.any(|e| matches!(e, OverviewEvent::Synced(synced) if synced.cause == cause.event))
+    /// Gives the ids of the features' events for which a sync was made.
+    pub fn synced_causes(&self) -> HashSet<Digest> {
+        let causes = self.log.entries.iter().filter_map(|entry| match &entry.body {
+            OverviewEvent::Synced(synced) => Some(synced.cause.clone()),
+            OverviewEvent::Adopted { .. } => None,
+        });
+        causes.collect()
     }
 
     /// Tells how the files differ from what the syncs wrote.

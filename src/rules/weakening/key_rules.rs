@@ -91,7 +91,8 @@ pub(super) fn weakening(
         }
         KeyRule::Statuses => (100..600).any(|code| accepts(now, code) && !accepts(before, code)),
         KeyRule::Json => before.is_some_and(|before| {
-            now.is_none_or(|now| json_subset::mismatch(&parsed(before), &parsed(now), "").is_some())
+            let now = now.and_then(|now| serde_json::value::to_raw_value(&parsed(now)).ok());
+            now.is_none_or(|now| json_subset::mismatch(&parsed(before), &now, "").is_some())
         }),
     };
     is_weaker.then(|| KeyChange::Changed(old.to_vec(), new.to_vec()))

@@ -7,7 +7,10 @@ mod template;
 use std::{ops::Range, path::Path};
 
 use self::{gitlab::Pipeline, template::Values};
-use super::edits::{FileEdits, Overwrite, as_appendix};
+use super::{
+    edits::{FileEdits, Overwrite, as_appendix, unless_blank},
+    originals,
+};
 use crate::{model::Result, worktree::Repository};
 
 const BEGIN: &str = "# harness: begin";
@@ -51,6 +54,7 @@ impl Ci {
         let pipeline = Pipeline::read(&changes.root, self.file, &theirs);
         let wanted = values.render(self.template, &pipeline.stage, pipeline.needs_rules)?;
         let wanted = checksum::seal(&wanted, &values.folder);
+        let is_first = ours.is_none();
         match ours {
             None => text += &as_appendix(text.as_bytes(), &wanted),
             Some(ours) if text[ours.clone()].lines().eq(wanted.lines()) => return Ok(changes),
@@ -68,7 +72,14 @@ impl Ci {
                 text.replace_range(ours, &wanted.replace('\n', line_end));
             }
         }
-        changes.write(self.file, text.as_bytes(), "jobs that verify each change")?;
+        let detail = "jobs that verify each change";
+        if is_first {
+            let undone = without(&text, self.our_part(&text).unwrap_or_default());
+            let texts = (text.as_bytes(), unless_blank(undone.as_bytes()));
+            originals::write_first(&mut changes, self.file, texts, detail)?;
+        } else {
+            changes.write(self.file, text.as_bytes(), detail)?;
+        }
         if values.source.is_none() {
             let note = format!("set HARNESS_SOURCE in {} to where harness comes from", self.file);
             changes.notes.push(note);
@@ -84,10 +95,11 @@ impl Ci {
             Some(ours) if self.must_keep(&text[ours.clone()], &values, overwrite)? => {
                 changes.keep_edited(self.file, "remove");
             }
-            Some(ours) => match without(&text, ours) {
-                rest if rest.trim().is_empty() => changes.remove(self.file)?,
-                rest => changes.write(self.file, rest.as_bytes(), "removed harness's jobs")?,
-            },
+            Some(ours) => {
+                let (rest, detail) = (without(&text, ours), "removed harness's jobs");
+                let undone = unless_blank(rest.as_bytes());
+                originals::write_last(&mut changes, self.file, undone, detail)?;
+            }
         }
         Ok(changes)
     }
@@ -98,9 +110,13 @@ impl Ci {
         let top = root.ancestors().nth(Path::new(&prefix).components().count()).unwrap_or(root);
         let changes = FileEdits::new(top);
         let text = changes.read(self.file)?.unwrap_or_default();
-        let ours = if self.shared { marked(&text) } else { Some(0..text.len()) };
         let values = Values::detect(top, &prefix, &text)?;
-        Ok(Workflow { changes, text, ours: ours.filter(|range| !range.is_empty()), values })
+        Ok(Workflow { changes, ours: self.our_part(&text), text, values })
+    }
+
+    fn our_part(self, text: &str) -> Option<Range<usize>> {
+        let ours = if self.shared { marked(text) } else { Some(0..text.len()) };
+        ours.filter(|range| !range.is_empty())
     }
 
     /// Whether replacing or removing our part would lose someone's edit.

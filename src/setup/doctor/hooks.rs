@@ -40,11 +40,16 @@ pub(super) fn examine(root: &Path) -> Vec<DoctorItem> {
         DoctorItem::lacking("hooks", false, detail, "add this program's folder to PATH")
     };
     let mut items = vec![summary];
+    let unreadable = Agent::unreadable_settings(root).into_iter();
+    items.extend(unreadable.map(|(agent, error)| DoctorItem::failed(agent.name, false, &error)));
     for (agent, limits) in LIMITS.iter().filter(|(agent, _)| agents.contains(agent)) {
         if let files @ [_, ..] = &agent.lacking_hooks(root)[..] {
             let detail = format!("its hooks are missing or outdated in {}", files.join(" and "));
             let hint = format!("run: harness install {}", agent.name);
             items.push(DoctorItem::lacking(agent.name, false, detail, &hint));
+        }
+        if let Some((cause, hint)) = agent.switched_off(root) {
+            items.push(DoctorItem::lacking(agent.name, false, cause, &hint));
         }
         items.push(DoctorItem::ok(agent.name, *limits));
     }
