@@ -52,6 +52,6 @@ impl<'a> Comparison<'a> {
     pub fn new(present: &'a Present, base: &'a Base, with: Option<&CommitId>) -> Result<Self> {
         let Present { project, objects, head, uncommitted, .. } = *present;
         let diff = Diff::since(project, objects, base.tree(objects, with)?, (head, uncommitted))?;
-        Ok(Self { present, base, declared: Declarations::of(&diff), diff: diff.into() })
+        Ok(Self { present, base, declared: Declarations::of(&diff, project), diff: diff.into() })
     }
 }

@@ -8,7 +8,10 @@ use super::{
     diff::Diff,
     reading::{declared_tests, without_layout},
 };
-use crate::rules::{experiment::TouchedTest, test_name::is_declared_as};
+use crate::{
+    project::Project,
+    rules::{experiment::TouchedTest, test_name::is_declared_as},
+};
 
 #[derive(Clone)]
 pub struct Declared {
@@ -26,7 +29,8 @@ pub struct Declarations {
 }
 
 impl Declarations {
-    pub fn of(diff: &Diff) -> Self {
+    /// Names are masked, as those of a run are.
+    pub fn of(diff: &Diff, project: &Project) -> Self {
         let mut old = diff.tests().flat_map(|it| read(&it.name, &it.old_text)).collect_vec();
         let mut new = diff.tests().flat_map(|it| read(&it.name, &it.new_text)).collect_vec();
         // A test that only moved is no change, and one that keeps its name is an edit.
@@ -35,6 +39,9 @@ impl Declarations {
         let mut changed =
             take_matches(&mut old, &mut new, |it| format!("{}\0{}", it.path, it.name));
         changed.extend(take_matches(&mut old, &mut new, |it| it.name.clone()));
+        for test in new.iter_mut().chain(&mut old).chain(&mut changed) {
+            test.name = project.masked(&test.name);
+        }
         Self { added: new, removed: old, changed }
     }
 }

@@ -23,6 +23,7 @@ use super::{
 use crate::{
     config::{Check, Config, Gate, Request},
     model::{Measurements, Observation, Reason, Result},
+    redact::Redactor,
 };
 
 /// A dying server drops its connections a moment before its end is known.
@@ -41,12 +42,15 @@ pub struct Checks<'a> {
     pages: Pages<'a>,
     servers: Servers<'a>,
     sessions: Sessions,
+    /// A server's log is kept with each check, and may show what any other one sent or got.
+    for_server_logs: Redactor,
 }
 
 impl<'a> Checks<'a> {
     pub fn new(config: &'a Config, context: Context) -> Result<Self> {
         let (pages, servers) = (Pages::new(config), Servers::new(config, &context)?);
-        Ok(Self { config, context, pages, servers, sessions: Sessions::default() })
+        let (sessions, for_server_logs) = (Sessions::default(), context.redactor.clone());
+        Ok(Self { config, context, pages, servers, sessions, for_server_logs })
     }
 
     /// Waits for the gate's servers and starts it. It runs whether or not the future that this gives
@@ -92,7 +96,7 @@ impl<'a> Checks<'a> {
         observed.measured.external = self.external_server(check);
         server_logs::keep(
             self.servers.logs_of(check),
-            &redactor,
+            &self.for_server_logs,
             artifacts,
             &mut observed.measured,
         )?;
@@ -151,7 +155,7 @@ impl<'a> Checks<'a> {
         }));
         let names = Vec::from_iter(pages.iter().map(|job| job.page.name.clone()));
         let mut attempts = self.pages.run(pages, &self.sessions, &context).await?;
-        names.iter().zip(&mut attempts).for_each(|(name, it)| self.keep_session(name, it));
+        names.iter().zip(&mut attempts).for_each(|(name, it)| self.remember(name, it));
         Ok(attempts)
     }
 
@@ -164,11 +168,12 @@ impl<'a> Checks<'a> {
             attempt = request::run(request, site, session, artifacts, &context) => attempt?,
             death = first_death(self.servers.of(Check::Request(request))) => self.failed(death),
         };
-        self.keep_session(&request.name, &mut attempt);
+        self.remember(&request.name, &mut attempt);
         Ok(attempt)
     }
 
-    fn keep_session(&mut self, check: &str, attempt: &mut Attempt) {
+    fn remember(&mut self, check: &str, attempt: &mut Attempt) {
+        self.for_server_logs = self.for_server_logs.joined(&attempt.redactor);
         if let Some(storage) = attempt.session.take() {
             self.sessions.keep(check, storage, &attempt.redactor);
         }
@@ -196,7 +201,8 @@ impl<'a> Checks<'a> {
         let is_server_error = result.is_err() && measured.http_status >= Some(500);
         let (logs, redactor) =
             (self.servers.logs_of(job.check), redactor.joined(&self.sessions.redactor));
-        let last_lines = server_logs::keep(logs, &redactor, &job.artifacts, &mut measured)?;
+        let last_lines =
+            server_logs::keep(logs, &self.for_server_logs, &job.artifacts, &mut measured)?;
         let mut observed = failure::conclude_folded(result, measured, &redactor);
         if is_server_error && !last_lines.is_empty() {
             let excerpt = observed.measured.details.excerpt.get_or_insert_default();

@@ -15,6 +15,6 @@ mod tests;
 mod variables;
 
 pub use ansi::strip_escapes;
-pub use names::names_a_credential;
+pub use names::{is_credential, names_a_credential};
 pub use redactor::Redactor;
 pub use stream::MaskingStream;

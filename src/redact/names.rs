@@ -94,3 +94,8 @@ fn looks_random(value: &[u8]) -> bool {
 pub fn names_a_credential(name: &str) -> bool {
     matches!(Naming::of(name.as_bytes()), Some(Naming::Password | Naming::Credential))
 }
+
+/// Like [`names_a_credential`], but not for a word such as `wrong`, which a page may show too.
+pub fn is_credential(name: &str, value: &str) -> bool {
+    names_a_credential(name) && !variables::is_harmless(value)
+}

@@ -30,6 +30,7 @@ pub fn task_done(
         return claim(session, &project, &name, Some(task), terms);
     }
     terms.validate()?;
+    let task = &*project.masked(task);
     let command = Invocation::of("task-done").operands([task]);
     let subject = DoneSubject { task, feature: None, command, stable_passes: None };
     let (reply, signed) = done::sign(session, &project, &subject, terms)?;

@@ -70,6 +70,8 @@ pub struct Survey {
     /// This is all the rendered text of the document, in the picture or not.
     pub text: String,
     pub masks: Vec<Rect>,
+    /// These are the texts and the fields' values inside the elements that `mask` names.
+    pub masked_texts: Vec<String>,
     /// The defects that only the browser can measure.
     pub flaws: Vec<Flaw>,
     pub styling: Styling,
@@ -147,6 +149,7 @@ impl Survey {
         self.blocks.extend(frame.blocks);
         self.elements.extend(frame.elements);
         self.masks.extend(frame.masks);
+        self.masked_texts.extend(frame.masked_texts);
         self.sightings.iter_mut().zip(frame.sightings).for_each(|(all, more)| all.extend(more));
         self.matches.iter_mut().zip(frame.matches).for_each(|(any, more)| *any |= more);
     }

@@ -15,17 +15,23 @@ use crate::{
     checks::{attempt::Attempt, context::Context, failure::Failure, site::Site},
     config::Page,
     model::{ArtifactRole, PageWarning, Reason, Result, text},
+    redact::Redactor,
 };
 
 const WARNING_CHARS: usize = 300;
+/// Hiding a shorter text wherever it occurs would garble the rest.
+const SHORTEST_HIDDEN: usize = 4;
 
 pub fn record(capture: Capture, folder: &Path, context: &Context) -> Result<Attempt> {
     let Capture { page, site, mut shots, result, variables, session, .. } = capture;
     let log = shots.iter().map(|shot| describe(shot, site)).join("");
     let redactor = variables.masking().with_credentials_in(&log);
+    // What a `mask` hides is this page's own, and is not passed on with its session.
+    let hiding = redactor.with_secrets(masked_texts(&shots));
+    let result = result.map_err(|failure| hide_in(failure, &hiding));
     let mut attempt = Attempt { session, ..Attempt::new(result, redactor) };
     let defects = Vec::from_iter(shots.iter().map(|shot| match attempt.result {
-        Ok(()) => judge::defects(&shot.image.facts, site, shot.opened.is_none(), &attempt.redactor),
+        Ok(()) => judge::defects(&shot.image.facts, site, shot.opened.is_none(), &hiding),
         Err(_) => Vec::new(),
     }));
     attempt.measured.details.warnings = warnings(&shots, &defects);
@@ -56,23 +62,30 @@ pub fn record(capture: Capture, folder: &Path, context: &Context) -> Result<Atte
         compare_with_baselines(&mut attempt, page, &ranked, folder, &context.root)?;
     }
     let Some(facts) = ranked.first().map(|shot| &shot.image.facts) else { return Ok(attempt) };
-    keep_text(&mut attempt, ArtifactRole::Log, &folder.join("page.log"), &log)?;
+    let mut keep_text = |role, path: &Path, unmasked: &str| {
+        attempt.keep(role, path, text::printable(&hiding.text(unmasked)).as_bytes())
+    };
+    keep_text(ArtifactRole::Log, &folder.join("page.log"), &log)?;
     for NamedScreenshot { file, image, .. } in &ranked {
         let path = folder.join(file).with_extension("outline.txt");
-        image
-            .outline
-            .iter()
-            .try_for_each(|it| keep_text(&mut attempt, ArtifactRole::Outline, &path, it))?;
+        image.outline.iter().try_for_each(|it| keep_text(ArtifactRole::Outline, &path, it))?;
     }
     attempt.measured.http_status = facts.traffic.status();
     let caveat = judge::unused_mock(facts, page).or_else(|| judge::caveat(facts, site));
-    attempt.measured.details.hint = caveat.map(|caveat| attempt.redactor.text(&caveat));
+    attempt.measured.details.hint = caveat.map(|caveat| hiding.text(&caveat));
     Ok(attempt)
 }
 
-fn keep_text(attempt: &mut Attempt, role: ArtifactRole, path: &Path, unmasked: &str) -> Result<()> {
-    let masked = attempt.redactor.text(unmasked);
-    attempt.keep(role, path, text::printable(&masked).as_bytes())
+fn masked_texts(shots: &[NamedScreenshot]) -> impl Iterator<Item = String> {
+    let texts = shots.iter().flat_map(|shot| &shot.image.facts.survey.masked_texts);
+    // The browser folds white space in some of what it tells, and not in the rest.
+    let spellings = texts.flat_map(|text| [text.trim().into(), text.split_whitespace().join(" ")]);
+    spellings.filter(|text| text.chars().count() >= SHORTEST_HIDDEN)
+}
+
+fn hide_in(failure: Failure, hiding: &Redactor) -> Failure {
+    let excerpt = failure.excerpt.map(|excerpt| hiding.text(&excerpt));
+    Failure { detail: hiding.text(&failure.detail), excerpt, ..failure }
 }
 
 fn warnings(shots: &[NamedScreenshot], defects: &[Vec<Defect>]) -> Vec<PageWarning> {

@@ -121,7 +121,7 @@ async fn survey_document(
         units += text[std::mem::replace(&mut bytes, at)..at].encode_utf16().count();
         units
     };
-    let spans = redactor.spans(text.as_bytes());
+    let spans = redactor.with_credentials_in(&text).spans(text.as_bytes());
     let stretches = Vec::from_iter(spans.iter().map(|it| [it.start, it.end].map(&mut in_units)));
     if !stretches.is_empty() {
         let places: Vec<Rect> = tab.ask_in(context, "placesOf", json!([stretches])).await?;

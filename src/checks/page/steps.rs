@@ -18,6 +18,7 @@ use crate::{
     },
     config::StepAction,
     model::{Reason, text},
+    redact,
 };
 
 /// What a function of `script/act.js` returns.
@@ -120,6 +121,9 @@ pub async fn perform(visit: &mut Visit<'_>, step: StepAction<'_>) -> Result<(), 
         Fill { selector, value } | Select { selector, value } => {
             let function = if matches!(step, Fill { .. }) { "fillIn" } else { "choose" };
             let value = visit.variables.expand(value)?;
+            if redact::is_credential(selector, &value) {
+                visit.variables.keep_secret(&value);
+            }
             until_done::<()>(visit, function, json!([selector, value])).await?;
         }
         Upload { selector, files } => {

@@ -2,6 +2,7 @@
 
 use std::{path::Path, time::Duration};
 
+use itertools::Itertools;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::{
@@ -175,7 +176,9 @@ impl<'a> Visit<'a> {
         loop {
             let stored = self.session_after(&Storage::default()).await.ok().flatten();
             let of_session = stored.map(|storage| storage.secrets()).unwrap_or_default();
+            let asked = self.tab.traffic().exchanges.values().map(|it| &it.url).join("\n");
             let redactor = self.variables.masking().with_secrets(of_session);
+            let redactor = redactor.with_credentials_in(&asked);
             let is_last = Instant::now() >= self.deadline;
             if is_last && self.tab.traffic().is_navigating() {
                 return Err(self.timed_out());

@@ -188,6 +188,7 @@ function survey({ fullPage, texts, selectors, masks }) {
     badSelector: [...selectors, ...masks].find((selector) => !isSelector(selector)) ?? null,
     text: page.whole.toWellFormed(),
     masks: masked.flatMap(picturedBoxes),
+    maskedTexts: masked.flatMap(({ element }) => readText(element).pieces.map(({ text }) => text.toWellFormed())),
     flaws: [overflows(), clippedTexts(found.runs), overlaps(found.runs), missingGlyphs(found.runs), largeDialogs([...found.covers])].flat(),
     styling: styling(),
     isAboutCode: document.querySelector("pre") !== null || document.querySelectorAll(CODE).length >= 3,
