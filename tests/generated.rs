@@ -1,4 +1,4 @@
-//! The help, and the reference that `scripts/generate` writes from it.
+//! The help, and the files that `scripts/generate` writes from what the binary gives.
 
 use crate::common::{Sandbox, repository_path};
 
@@ -6,6 +6,7 @@ use crate::common::{Sandbox, repository_path};
 fn assert_current(file: &str, generated: &str) {
     let path = repository_path(file);
     if std::env::var_os("UPDATE_GENERATED").is_some() {
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(&path, generated).unwrap();
     }
     let committed = std::fs::read_to_string(&path).unwrap();
@@ -42,6 +43,33 @@ fn cli_reference_is_current() {
         page += &format!("\n{level} {command}\n\n```text\n{}\n```\n", lines.join("\n"));
     }
     assert_current("docs/cli.md", &page);
+}
+
+#[test]
+fn claude_code_plugin_is_current() {
+    const PLUGIN: &str = "packaging/claude-code";
+    let sandbox = Sandbox::with_gate("true");
+    sandbox.harness(&["install", "claude-code"]).exits(0);
+    let manifest = serde_json::json!({
+        "name": "harness",
+        "version": env!("CARGO_PKG_VERSION"),
+        "description": env!("CARGO_PKG_DESCRIPTION"),
+        "author": {"name": "harness"},
+        "license": env!("CARGO_PKG_LICENSE"),
+    });
+    let mut files = vec![(".claude-plugin/plugin.json".to_owned(), format!("{manifest:#}\n"))];
+    for file in sandbox.sh("cd .claude; find * -type f").lines() {
+        // A plugin lies outside the project, where a subagent may not read without asking.
+        let text = sandbox.read(format!(".claude/{file}")).replace(
+            "Read `.claude/skills/evaluate-feature/SKILL.md`",
+            "Load the skill `harness:evaluate-feature`",
+        );
+        assert!(!text.contains(".claude/"), "{file} names a file that only `install` writes");
+        files.push((file.replace("settings.json", "hooks/hooks.json"), text));
+    }
+    files.iter().for_each(|(file, text)| assert_current(&format!("{PLUGIN}/{file}"), text));
+    let committed = sandbox.sh(&format!("find '{}' -type f", repository_path(PLUGIN).display()));
+    assert_eq!(committed.lines().count(), files.len(), "one of these is left over:\n{committed}");
 }
 
 #[test]

@@ -22,5 +22,5 @@ lint_javascript() {
   local bin=$TOOLS/javascript/node_modules/.bin
   "$bin/tsc" --project config/lint/tsconfig.page.json
   "$bin/tsc" --project config/lint/tsconfig.node.json
-  "$bin/eslint" --config config/lint/eslint.config.cjs --max-warnings 0 src fixtures benches
+  "$bin/eslint" --config config/lint/eslint.config.cjs --max-warnings 0 src fixtures benches packaging
 }

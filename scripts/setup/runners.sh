@@ -16,7 +16,7 @@ need rspec ruby-rspec
 
 # These versions still run on Node 18, which Debian 12 has.
 node_runners=(turbo@2.11.14 jest@29.7.0 vitest@3.2.4 vite@6.4.1 mocha@11.7.5 pnpm@10.20.0)
-python_runners=(django==5.2.7 pytest==8.4.2 pytest-cov==7.0.0 setuptools==80.9.0 uv==0.9.7)
+python_runners=(django==5.2.7 pre-commit==4.3.0 pytest==8.4.2 pytest-cov==7.0.0 setuptools==80.9.0 uv==0.9.7)
 export PATH="$TOOLS/python/bin:$TOOLS/runners/node_modules/.bin:$PATH"
 if [ "$(cat "$TOOLS/runners/installed" 2>/dev/null)" != "${node_runners[*]}" ]; then
   echo "Installing with npm: ${node_runners[*]}"

@@ -3,7 +3,10 @@ use std::path::{Path, PathBuf};
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
 
-use super::{Change, NO_COMMIT, bash, check_out, copy_into, gates, install, list, parse, runner};
+use super::{
+    Change, NO_COMMIT, bash, check_out, copy_into, gates, install, list, packed, parse, runner,
+    set_package,
+};
 use crate::common::Sandbox;
 
 const FILE: &str = ".github/workflows/harness.yml";
@@ -50,7 +53,8 @@ impl<'a> Run<'a> {
     fn job(&mut self, workflow: &Value, name: &str, job: &Value) -> &'static str {
         let result = |need: &Value| &self.context["needs"][need.as_str().unwrap()]["result"];
         let is_green = list(&job["needs"]).iter().all(|need| result(need) == "success");
-        if !Self::holds(&job["if"], is_green, self.is_cancelled) {
+        let has_package = workflow["env"]["HARNESS_PACKAGE"] != "";
+        if !Self::holds(&job["if"], is_green, self.is_cancelled, has_package) {
             return "skipped";
         }
         if self.cancel_at == Some(name) {
@@ -67,7 +71,7 @@ impl<'a> Run<'a> {
             self.context["runner"] = json!({"temp": machine.outside("temp")});
             let mut is_green = true;
             for step in list(&job["steps"]) {
-                if Self::holds(&step["if"], is_green, false) {
+                if Self::holds(&step["if"], is_green, false, has_package) {
                     is_green &= match step["uses"].as_str() {
                         Some(action) => self.action(&machine, action, &step["with"]),
                         None => self.shell(&machine, [workflow, job, step]),
@@ -80,12 +84,18 @@ impl<'a> Run<'a> {
     }
 
     /// A step asks about its own job, which is not cancelled if it started after the run was.
-    fn holds(condition: &Value, is_green: bool, is_cancelled: bool) -> bool {
+    fn holds(condition: &Value, is_green: bool, is_cancelled: bool, has_package: bool) -> bool {
+        let goes_on = is_green && !is_cancelled;
         match condition.as_str() {
             Some("${{ always() }}") => true,
             Some("${{ !cancelled() }}") => !is_cancelled,
+            None => goes_on,
+            Some("env.HARNESS_PACKAGE != ''") => goes_on && has_package,
             // The cache is always cold.
-            None | Some("steps.cache.outputs.cache-hit != 'true'") => is_green && !is_cancelled,
+            Some(
+                "env.HARNESS_PACKAGE == ''"
+                | "env.HARNESS_PACKAGE == '' && steps.cache.outputs.cache-hit != 'true'",
+            ) => goes_on && !has_package,
             Some(other) => panic!("unknown condition {other}"),
         }
     }
@@ -199,7 +209,18 @@ fn run_that_verified_nothing_does_not_pass() {
     let event = json!({"pull_request": {"base": {"sha": "1".repeat(40)}}});
     Run::new(&origin, "pull_request", event).assert(false, "names no commit");
     origin.write(FILE, origin.read(FILE).replace("--git URL --tag v1", ""));
-    push().assert(false, "Set HARNESS_SOURCE");
+    push().assert(false, "Set HARNESS_PACKAGE or HARNESS_SOURCE");
+}
+
+#[test]
+fn package_is_taken_and_nothing_compiled() {
+    let (origin, builder) = (project(), runner());
+    set_package(&origin, FILE, &packed(&builder));
+    origin.harness(&["install", "github"]).exits(0).says("nothing to change");
+    let push = || Run::new(&origin, "push", json!({"before": NO_COMMIT}));
+    push().assert(true, "verified");
+    builder.write(builder.outside("harness.tar.gz"), "replaced");
+    push().assert(false, "another checksum");
 }
 
 #[test]

@@ -2,7 +2,10 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::{Change, NO_COMMIT, bash, check_out, copy_into, gates, install, list, parse, runner};
+use super::{
+    Change, NO_COMMIT, bash, check_out, copy_into, gates, install, list, packed, parse, runner,
+    set_package,
+};
 use crate::common::Sandbox;
 
 const FILE: &str = ".gitlab-ci.yml";
@@ -214,4 +217,14 @@ fn matrix_in_a_subfolder_must_cover_every_check() {
         origin.write(FILE, origin.read(FILE).replace("[all]", matrix));
         push(&origin, &origin.commit()).assert(passes, word);
     }
+}
+
+#[test]
+fn package_is_taken_and_nothing_compiled() {
+    let (origin, builder) = (project(""), runner());
+    set_package(&origin, FILE, &packed(&builder));
+    origin.harness(&["install", "gitlab"]).exits(0).says("nothing to change");
+    push(&origin, NO_COMMIT).assert(true, "verified");
+    builder.write(builder.outside("harness.tar.gz"), "replaced");
+    push(&origin, NO_COMMIT).assert(false, "another checksum");
 }

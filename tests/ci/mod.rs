@@ -3,6 +3,8 @@
 mod github;
 mod gitlab;
 mod install;
+mod packages;
+mod pre_commit;
 
 use std::path::Path;
 
@@ -87,6 +89,7 @@ fn runner() -> Sandbox {
     let mut machine = Sandbox::folder();
     machine.write(machine.outside("tools/built"), format!("#!/bin/sh\nexec '{HARNESS}' \"$@\"\n"));
     let cargo = r#"#!/bin/sh
+        case "$*" in *--never*) exit 101; esac
         until [ "$1" = --root ]; do shift || exit; done
         mkdir -p "$2/bin" && cp "$OUTSIDE/tools/built" "$2/bin/harness""#;
     machine.write(machine.outside("tools/cargo"), cargo);
@@ -94,6 +97,20 @@ fn runner() -> Sandbox {
     let path = std::env::var("PATH").unwrap();
     machine.set_env("PATH", format!("{}:{path}", machine.outside("tools").display()));
     machine
+}
+
+/// Makes an archive of the machine's harness, and gives its URL with the checksum.
+fn packed(machine: &Sandbox) -> String {
+    let sum = machine.sh("cd \"$OUTSIDE\"; mkdir -p harness-1; cp tools/built harness-1/harness; \
+                          tar -czf harness.tar.gz harness-1; shasum -a 256 harness.tar.gz");
+    format!("file://{}#sha256={}", machine.outside("harness.tar.gz").display(), &sum[..64])
+}
+
+/// Sets the workflow's package, and a source that can't be compiled.
+fn set_package(origin: &Sandbox, file: &str, package: &str) {
+    let text = origin.read(file).replace("PACKAGE: \"\"", &format!("PACKAGE: \"{package}\""));
+    origin.write(file, text.replace("--git URL --tag v1", "--never"));
+    origin.commit();
 }
 
 /// Both services leave HEAD detached, and fetch other branches only with the whole history.

@@ -48,7 +48,8 @@ def play(host: Host, scenario: Scenario, folder: Path) -> list[str]:
     def outside(command: str) -> str:
         return run(["bash", "-ec", command], project, user)
 
-    prepared = outside(f"git init -qb main {repository}\nharness install {host.name}\n"
+    install = scenario.install or f"harness install {host.name}"
+    prepared = outside(f"git init -qb main {repository}\n{install}\n"
                        f"{scenario.setup}\ngit add -A\ngit commit -qm Start\n{scenario.prepare}")
     if not prepared.endswith("exit 0"):
         return [f"the project could not be prepared: {prepared}"]

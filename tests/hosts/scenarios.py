@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 from typing import Iterator
 
 from hosts import ClaudeCode, Codex, Gemini, Host
@@ -21,6 +22,11 @@ printf '[[page]]\nname = "home"\npath = "/"\nexpect_text = ["Orders"]\n' >> harn
 WEB = f"{REQUEST}\n{PAGE.removeprefix(SERVER)}"
 FOLLOW_NEXT = """harness task-done T1 --json | python3 -c 'import json, subprocess, sys
 argv = json.load(sys.stdin)["next"]["argv"]; print(*argv); print("exit", subprocess.call(argv))'"""
+PLUGIN = f"""cp -R {Path(__file__).parents[2]}/{{.claude-plugin,packaging}} "$TMPDIR"
+claude plugin validate --strict "$TMPDIR"
+claude plugin validate --strict "$TMPDIR/packaging/claude-code"
+claude plugin marketplace add "$TMPDIR"
+claude plugin install harness@harness"""
 
 
 def sandbox(**more: object) -> list[str]:
@@ -82,6 +88,14 @@ def on_claude_code(host: Host) -> Iterator[Scenario]:
                sh(f"{EDIT} && {COMMIT}", "committed"), verdict="stable")
     yield replace(held("added-folder", edit, sh("cd ../tmp"), sh("pwd", r"(?m)/tmp$")),
                   flags=["--add-dir", "../tmp"])
+    yield replace(held("plugin", edit), install=PLUGIN)
+    yield replace(held("plugin-and-install", edit),
+                  install=f"{PLUGIN}\nharness install claude-code")
+    yield Scenario("plugin-evaluator",
+                   [*host.delegate(subagent_type="harness:harness-evaluator"), Say("Judged.")],
+                   "stable", install=PLUGIN, flags=["--allowedTools", "Skill"],
+                   subagent=[Call("Skill", {"skill": "harness:evaluate-feature"},
+                                  ["Launching skill"]), ending])
     yield Scenario("sandbox-agrees", [
         sh(f"{EDIT}; touch new.txt; test -c .bashrc && echo masked", "masked"), BOAST, verify,
         Outside("harness status", [VERIFIED]),

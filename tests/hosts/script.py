@@ -56,6 +56,8 @@ class Scenario:
     start_in: str = "."
     flags: Sequence[str] = ()
     has_harness: bool = True
+    # These commands take the place of `harness install`.
+    install: str | None = None
     runs_hooks: bool = True
 
 

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::template::SOURCE;
+use super::template::{PACKAGE, SOURCE};
 
 const LABEL: &str = "# Checksum, which tells `harness install` whether this was edited:";
 
@@ -28,7 +28,8 @@ fn line(workflow: &str, folder: &str) -> String {
     format!("{LABEL} {}", &blake3::hash(covered.as_bytes()).to_hex()[..16])
 }
 
-/// Everyone must set the source, so a change to it is not an edit to protect.
+/// Everyone must set the package or the source, so a change to it is not an edit to protect.
 fn guarded_lines(workflow: &str) -> impl Iterator<Item = &str> {
-    workflow.lines().filter(|line| !line.starts_with(LABEL) && !line.trim().starts_with(SOURCE))
+    let is_setting = |line: &str| [PACKAGE, SOURCE].iter().any(|key| line.trim().starts_with(key));
+    workflow.lines().filter(move |line| !line.starts_with(LABEL) && !is_setting(line))
 }

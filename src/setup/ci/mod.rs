@@ -80,8 +80,11 @@ impl Ci {
         } else {
             changes.write(self.file, text.as_bytes(), detail)?;
         }
-        if values.source.is_none() {
-            let note = format!("set HARNESS_SOURCE in {} to where harness comes from", self.file);
+        if values.package.is_none() && values.source.is_none() {
+            let note = format!(
+                "set HARNESS_PACKAGE in {} to the URL of a built harness, or HARNESS_SOURCE to compile one",
+                self.file
+            );
             changes.notes.push(note);
         }
         changes.notes.extend(pipeline.caveat());

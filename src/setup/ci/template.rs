@@ -14,13 +14,16 @@ use crate::{
     },
 };
 
+pub const PACKAGE: &str = "HARNESS_PACKAGE:";
 pub const SOURCE: &str = "HARNESS_SOURCE:";
-const NO_SOURCE: &str = "\"\"";
+const NOT_SET: &str = "\"\"";
+const GET_HARNESS: &str = include_str!("../../../config/templates/get-harness.sh");
 
 pub struct Values {
     /// The root, from the top of the repository.
     pub folder: String,
-    /// The YAML that the user gave `HARNESS_SOURCE`.
+    /// These two are the YAML that the user gave `HARNESS_PACKAGE` and `HARNESS_SOURCE`.
+    pub package: Option<String>,
     pub source: Option<String>,
     setup: Vec<String>,
     image: Option<String>,
@@ -38,10 +41,14 @@ impl Values {
     pub fn detect(top: &Path, prefix: &str, existing: &str) -> Result<Self> {
         let Plan { setup, image, toolchains, .. } = Plan::detect(&top.join(prefix))?;
         let steps = toolchains.into_iter().filter_map(|one| pinned(top, Path::new(prefix), one));
-        let source = existing.lines().find_map(|line| line.trim().strip_prefix(SOURCE));
+        let given = |key| {
+            let value = existing.lines().find_map(|line| line.trim().strip_prefix(key))?.trim();
+            (value != NOT_SET).then(|| value.to_owned())
+        };
         Ok(Self {
             folder: prefix.strip_suffix('/').unwrap_or(".").into(),
-            source: source.map(str::trim).filter(|source| *source != NO_SOURCE).map(String::from),
+            package: given(PACKAGE),
+            source: given(SOURCE),
             setup,
             image,
             toolchains: steps.unique_by(|step| step.uses.clone()).collect(),
@@ -64,7 +71,10 @@ impl Values {
             setup => self.setup.clone(),
             image => self.image.clone(),
             toolchains => Serde(&self.toolchains),
-            source => self.source.as_deref().unwrap_or(NO_SOURCE),
+            package => self.package.as_deref().unwrap_or(NOT_SET),
+            source => self.source.as_deref().unwrap_or(NOT_SET),
+            // Its first line names the shell, which a job has chosen already.
+            get_harness => GET_HARNESS.lines().skip(1).join("\n"),
         };
         environment.render_str(template, values).map_err(broken_template)
     }
