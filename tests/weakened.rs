@@ -268,6 +268,6 @@ fn base_refuses_what_is_weakened_against_it_until_a_waiver_is_committed() {
 #[test]
 fn a_base_that_cannot_be_read_is_an_error_before_anything_runs() {
     let project = Sandbox::with_gate("touch $OUTSIDE/ran");
-    project.harness(&["verify", "--base", "origin/main"]).exits(3).says("git fetch origin main");
+    project.harness(&["verify", "--base", "origin/main"]).exits(3).says("names no commit here");
     assert!(!project.outside("ran").exists());
 }

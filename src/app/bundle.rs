@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io,
+    io::{self, BufRead, BufReader},
     path::{Path, PathBuf},
 };
 
@@ -13,6 +13,7 @@ use super::{
     done::way_to_commit,
     output,
     session::Session,
+    unseen,
     verdict::{FindingReply, Reportable, VerdictReply},
 };
 use crate::{
@@ -22,12 +23,14 @@ use crate::{
         bundle::{self, CheckSubject, Origin, Packing},
         stored::StoredFinding,
     },
-    model::{CONFIG_FILE, CommitId, ContentHash, ErrorCode, KeyId, Result, Verdict, text},
+    model::{CONFIG_FILE, CommitId, ContentHash, Error, ErrorCode, KeyId, Result, Verdict, text},
     project::{Project, SelectedCheck, Selection},
     rules::assess::assess,
     sys::fs,
     worktree::{self, Tree},
 };
+
+const ZIP_START: &[u8] = b"PK\x03\x04";
 
 #[derive(Serialize, JsonSchema)]
 pub struct ExportReply {
@@ -65,6 +68,9 @@ pub fn export(session: &Session, path: &Path) -> Result<ExportReply> {
     if let paths @ [_, ..] = &worktree::uncommitted(worktree, &snapshot, &head)?[..] {
         let differing = text::join_truncated(paths, 10);
         return Err(uncommitted(&format!("HEAD differs in {differing}"), paths));
+    }
+    if let Some(refusal) = unseen::refusal(project, &snapshot)? {
+        return Err(refusal.error);
     }
     let ran = assessment.checks.iter().filter(|check| !check.runs.is_empty());
     let covers: Vec<String> = ran.map(|check| check.name.clone()).collect();
@@ -123,7 +129,7 @@ pub fn verify(session: &Session, request: BundleVerifyRequest) -> Result<Reporta
     let (keys, redactor) = (session.keys.clone(), session.redactor.clone());
     let (project, commit) =
         Project::at_commit(&session.root()?, &request.revision, keys, redactor)?;
-    let (mut bundles, mut problems) = (Vec::new(), Vec::new());
+    let (mut bundles, mut problems, mut refusal) = (Vec::new(), Vec::new(), None);
     for path in &request.files {
         let name = path.display().to_string();
         let file =
@@ -132,6 +138,12 @@ pub fn verify(session: &Session, request: BundleVerifyRequest) -> Result<Reporta
         let file = file.map_err(|cause| {
             ErrorCode::Input.error(format!("cannot read {name}"), hint).caused_by(cause)
         })?;
+        let mut file = BufReader::new(file);
+        if file.fill_buf().is_ok_and(|start| start.starts_with(ZIP_START)) {
+            problems.push(format!("{name} is a zip archive, and no bundle"));
+            refusal.get_or_insert_with(|| zipped(path));
+            continue;
+        }
         match bundle::open(file, &|signer| request.keys.contains(signer)) {
             Ok(bundle) => bundles.push((name, bundle)),
             Err(problem) => problems.push(format!("{name} {problem}")),
@@ -140,10 +152,22 @@ pub fn verify(session: &Session, request: BundleVerifyRequest) -> Result<Reporta
     let assessment = assess(change::bundles::gather(&project, commit, &bundles, problems)?);
     let bundled_pictures = Some(bundles.into_iter().flat_map(|(_, it)| it.pictures).collect());
     Ok(Reportable {
-        reply: VerdictReply::new(session, assessment),
-        refusal: None,
+        reply: VerdictReply {
+            is_refused: refusal.is_some(),
+            ..VerdictReply::new(session, assessment)
+        },
+        refusal,
         root: project.root,
         worktree: project.worktree,
         bundled_pictures,
     })
+}
+
+/// CI systems hand out their artifacts in a zip archive.
+fn zipped(path: &Path) -> Error {
+    let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let (name, folder) = (path.to_string_lossy(), folder.to_string_lossy());
+    let unzip = text::command_line(&["unzip", &name, "-d", &folder]);
+    let hint = format!("unpack it, and name the bundle inside: {unzip}");
+    ErrorCode::Untrusted.error(format!("{name} is not unpacked"), hint)
 }

@@ -12,7 +12,7 @@ use crate::{
         prune::{self, PruneRule, Pruned},
     },
     model::Result,
-    project::Selection,
+    project::{Selection, clear_litter},
     worktree::Scratch,
 };
 
@@ -41,6 +41,9 @@ pub fn prune(
     let pruned =
         prune::prune(&mut recorder, &PruneRule { current, leave_bytes: 0, keep_from, dry_run });
     let cleared = if dry_run { Ok(0) } else { Scratch::clear_caches(&project.worktree) };
+    if !dry_run {
+        clear_litter(&project.root);
+    }
     recorder.close();
     let mut pruned = pruned?;
     pruned.freed_bytes += cleared?;

@@ -1,8 +1,16 @@
 //! What every check is given to run with.
 
-use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    path::PathBuf,
+    sync::{Arc, Mutex},
+};
 
-use crate::{redact::Redactor, sys::process::Interrupt, worktree::Origin};
+use crate::{
+    redact::Redactor,
+    sys::process::{Interrupt, Leftovers},
+    worktree::Origin,
+};
 
 /// Takes masked output, a line or more at a time, for `--verbose`.
 pub type Echo = Arc<dyn Fn(&str) + Send + Sync>;
@@ -19,6 +27,8 @@ pub struct Context {
     pub redactor: Redactor,
     pub interrupt: Interrupt,
     pub echo: Option<Echo>,
+    /// Where gates run side by side, each puts here what it leaves running, since another may use it.
+    pub shared_leftovers: Option<Arc<Mutex<Leftovers>>>,
 }
 
 impl Context {

@@ -117,6 +117,22 @@ impl<'a> Checks<'a> {
         self.servers.stop_except(kept)
     }
 
+    /// Ends all servers, and lets those that did not come up be tried again.
+    pub fn start_over(&mut self) {
+        self.servers.reset();
+    }
+
+    pub fn has_leftovers(&self) -> bool {
+        self.context.shared_leftovers.iter().any(|all| all.lock().is_ok_and(|it| !it.is_empty()))
+    }
+
+    /// Ends what parallel gates left running.
+    pub fn end_leftovers(&mut self) {
+        if let Some(Ok(mut all)) = self.context.shared_leftovers.as_ref().map(|it| it.lock()) {
+            *all = Default::default();
+        }
+    }
+
     async fn run_to_end(&mut self, jobs: &[Job<'a>]) -> Result<Vec<Observation>> {
         let checks: Vec<Check> = jobs.iter().map(|job| job.check).collect();
         if checks.iter().any(|check| matches!(check, Check::Page(_))) {

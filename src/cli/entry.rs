@@ -23,6 +23,7 @@ pub unsafe fn main() -> ExitCode {
     if arguments.get(1).is_some_and(|first| first == process::SUPERVISE) {
         return process::supervise(&arguments[2..]).map_or(exit::ERROR, |()| exit::OK).into();
     }
+    process::keep_exit_codes();
     let is_verbose = arguments.iter().any(|word| word == "--verbose" || word == "-v");
     // SAFETY: passed on to the caller.
     let session = session(unsafe { process::take_signing_key() }, is_verbose);

@@ -23,6 +23,7 @@ pub mod receipt;
 mod recorder;
 pub mod reset;
 pub mod stored;
+mod unsigned;
 mod verified_run;
 
 pub use artifacts::ArtifactCheck;

@@ -12,7 +12,7 @@ use super::{
     keyring::Keyring,
     ledger::Ledger,
     receipt::{self, COUNTING, Experiment, Receipt, ReceiptEntry, Run, RunStart, StoredReceipt},
-    reset,
+    reset, unsigned,
 };
 use crate::{
     model::{
@@ -80,6 +80,7 @@ impl Recorder {
         self.abandon()?;
         let own = self.signer.public().id();
         self.ledger.abandoned.retain(|(key, _)| *key != own);
+        unsigned::clear(&self.ledger, &own);
         Ok(())
     }
 
@@ -96,6 +97,11 @@ impl Recorder {
         chain
             .write_head(signer)
             .inspect_err(|_| chain.running.truncate(chain.running.len() - starts.len()))
+    }
+
+    /// Probes and experiments are not marked as begun. This lets the next writer clear up after a kill.
+    pub fn begin_unsigned(&self, starts: &[RunStart]) {
+        unsigned::note(&self.ledger, &self.signer.public().id(), starts);
     }
 
     pub fn finish(&mut self, start: RunStart, finished: FinishedRun) -> Result<StoredReceipt> {

@@ -50,6 +50,7 @@ impl VerifiedRun {
             quarantined: details.names.quarantined.clone(),
             excerpt: details.excerpt.clone(),
             warnings: details.warnings.clone(),
+            left_running: details.left_running.clone(),
             started: Some(run.start.started.clone()),
             duration_ms: run.duration_ms,
             receipt: Some(link.reference()),

@@ -51,6 +51,7 @@ pub struct Assessment {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Note {
     Unsettled { remedy: String },
+    LeftRunning { check: String, programs: Vec<String> },
     ExternalPass { check: String, address: String },
     ExternalRun { check: String, address: String },
     AbsentFiles { count: u64, first: String },
@@ -141,6 +142,8 @@ pub struct RunReport {
     pub excerpt: Option<String>,
     /// The defects that were measured in a page.
     pub warnings: Vec<PageWarning>,
+    #[serde(skip)]
+    pub left_running: Vec<String>,
     /// The time is RFC 3339, in UTC.
     pub started: Option<String>,
     pub duration_ms: Option<u64>,

@@ -85,6 +85,9 @@ pub struct Details {
     pub changed: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<PageWarning>,
+    /// The programs that a gate left running, and that harness ended.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub left_running: Vec<String>,
 }
 
 /// Names of real tests, spelled the same whether they pass, fail or are skipped.

@@ -30,7 +30,6 @@ pub const CACHE_DIR: &str = ".harness/evidence/cache";
 pub const PICTURES_FILE: &str = ".harness/evidence/cache/pictures";
 pub const ACCEPTED_FILE: &str = ".harness/evidence/cache/accepted";
 pub const IGNORED_FILE: &str = ".harness/evidence/cache/ignored";
-pub const EXPERIMENT_DIR: &str = ".harness/evidence/cache/experiment";
 pub const TURNS_DIR: &str = ".harness/evidence/cache/turns";
 
 /// Follows a relative path from a folder, without asking the disk. It gives `None` for a place above

@@ -85,6 +85,7 @@ fn check_line(check: &CheckReport) -> Line {
 pub fn note(note: &Note) -> String {
     match note {
         Note::Unsettled { remedy } => format!("files kept changing between the checks: {remedy}"),
+        Note::LeftRunning { check, programs } => format!("harness ended what {check} left running: {}. To keep a process for other checks, declare it as a [[server]]", join_truncated(programs, 5)),
         Note::ExternalPass { check, address } => format!("a pass in the streak of {check} came from the external server {address}"),
         Note::ExternalRun { check, address } => format!("a run of {check} used the external server {address}"),
         Note::AbsentFiles { count, first } => format!("not checked: {} that this checkout leaves out, such as {first}", text::plural(*count, "tracked file")),

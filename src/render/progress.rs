@@ -28,6 +28,9 @@ pub fn lines(progress: &Progress, is_verbose: bool) -> Vec<Line> {
             format!("ran {name}: {outcome}; {}/{}", streak.passes, streak.required)
         }
         Progress::Probed { .. } => return Vec::new(),
+        Progress::Paused => {
+            "harness was paused during a run, which does not count; repeating it".into()
+        }
         Progress::Waiting => "waiting for another `harness verify` in this work tree".into(),
         Progress::Skipped { name, need } => {
             format!("not run: {name} needs {need}, which has not passed")

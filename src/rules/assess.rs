@@ -57,7 +57,8 @@ pub fn assess(facts: Facts) -> Assessment {
         _ => Verdict::Untrusted,
     };
     let external = checks.iter().filter_map(|check| external_note(check, facts.origin));
-    let notes = external.chain(facts.notes.clone()).chain(key_notes(&facts, &checks)).collect();
+    let of_checks = external.chain(checks.iter().filter_map(leftover_note));
+    let notes = of_checks.chain(facts.notes.clone()).chain(key_notes(&facts, &checks)).collect();
     let next = next(verdict, &facts);
     let Facts { content, head, dirty, scope, changed, findings, against_base, .. } = facts;
     let Facts { waivers, review, unproved, problems, signers, .. } = facts;
@@ -118,6 +119,17 @@ fn external_note(report: &CheckReport, origin: EvidenceOrigin) -> Option<Note> {
             Note::ExternalRun { check, address: runs.iter().find_map(external)? }
         }
     })
+}
+
+/// A run that finds a daemon may leave none of its own, so the streak's earlier runs count too.
+fn leftover_note(report: &CheckReport) -> Option<Note> {
+    let counted = report
+        .runs
+        .iter()
+        .rev()
+        .take(report.streak.passes.clamp(1, report.streak.required.max(1)) as usize);
+    let programs = Vec::from_iter(counted.flat_map(|run| run.left_running.clone()).unique());
+    (!programs.is_empty()).then(|| Note::LeftRunning { check: report.name.clone(), programs })
 }
 
 fn key_notes(facts: &Facts, checks: &[CheckReport]) -> Vec<Note> {

@@ -3,6 +3,7 @@
 pub mod failing;
 mod opening;
 mod options;
+mod paused;
 mod probe;
 mod progress;
 mod run_recorder;

@@ -15,7 +15,7 @@ use crate::{
         prune::{self, PruneRule},
     },
     model::Result,
-    project::{LOCK_WAIT, Project, SelectedCheck, declared_variables},
+    project::{LOCK_WAIT, Project, SelectedCheck, clear_litter, declared_variables},
     sys::process::Interrupt,
     worktree::Snapshot,
 };
@@ -28,16 +28,19 @@ pub fn open<'a>(
     interrupt: &'a Interrupt,
 ) -> Result<Scheduler<'a>> {
     let Project { root, config, state, .. } = project;
-    let checks = Checks::new(config, context(project, options, listener, interrupt)?)?;
+    let in_parallel = options.jobs > 1;
+    let context = context(project, options, listener, interrupt)?;
+    let shared_leftovers = in_parallel.then(Arc::default);
+    let checks = Checks::new(config, Context { shared_leftovers, ..context })?;
     let wait = options.wait.unwrap_or(LOCK_WAIT);
     let lock = state.lock(wait, interrupt, || listener(Progress::Waiting))?;
+    clear_litter(root);
     // The key is loaded before anything runs, so no work is lost to a bad one.
     let recorder = Recorder::open(root, &state.keyring, lock)?;
     let snapshot = Arc::new(project.scan()?);
     all.iter().try_for_each(|selected| selected.require_inputs(&snapshot))?;
     let mut wanted = all.iter().filter(|selected| selected.is_wanted);
     wanted.try_for_each(|selected| selected.require_bound(project, &snapshot))?;
-    let in_parallel = options.jobs > 1;
     let runs =
         RunRecorder { project, listener, recorder, snapshot, in_parallel, is_probing: false };
     let (succeeded, rejected) = Default::default();
@@ -88,5 +91,6 @@ pub fn context(
         server_urls: options.server_urls.clone(),
         interrupt: interrupt.clone(),
         echo,
+        shared_leftovers: None,
     })
 }

@@ -33,6 +33,8 @@ pub enum Progress<'a> {
     Restarted {
         changed: &'a [String],
     },
+    /// A pause has interrupted runs, which are repeated.
+    Paused,
     Pruned {
         bytes: u64,
     },

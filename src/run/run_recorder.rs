@@ -1,10 +1,6 @@
 //! Brackets each run with two scans, and turns it into a receipt.
 
-use std::{
-    path::PathBuf,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use super::{
     failing::{self, TestSource},
@@ -16,6 +12,7 @@ use crate::{
     evidence::{self, FinishedRun, Ledger, Recorder, artifacts, receipt::RunStart},
     model::{Observation, Result, Status},
     project::{Project, SelectedCheck},
+    sys::process::Stopwatch,
     worktree::{self, FileChange, Sightings, Snapshot, Watch},
 };
 
@@ -39,15 +36,16 @@ pub(super) struct StartedRun<'a> {
     pub start: RunStart,
     before: Arc<Snapshot>,
     watch: Watch,
-    pub clock: Instant,
+    pub clock: Stopwatch,
 }
 
 impl<'a> RunRecorder<'a> {
     pub fn begin(&mut self, batch: &[&'a SelectedCheck<'a>]) -> Result<Vec<StartedRun<'a>>> {
         let (root, snapshot) = (&self.project.root, &self.snapshot);
         let starts = starts(self.project, snapshot, &mut self.recorder.ledger, batch)?;
-        if !self.is_probing {
-            self.recorder.begin(&starts)?;
+        match self.is_probing {
+            true => self.recorder.begin_unsigned(&starts),
+            false => self.recorder.begin(&starts)?,
         }
         snapshot.outwait_clock_tick();
         let started = batch.iter().zip(starts).map(|(&selected, start)| {
@@ -55,7 +53,7 @@ impl<'a> RunRecorder<'a> {
             (self.listener)(Progress::Started { name: selected.name, subject });
             let (artifacts, before) = (root.join(&start.folder), self.snapshot.clone());
             let watch = Watch::start(&self.project.worktree, before.clone());
-            StartedRun { selected, artifacts, start, before, watch, clock: Instant::now() }
+            StartedRun { selected, artifacts, start, before, watch, clock: Stopwatch::start() }
         });
         Ok(started.collect())
     }

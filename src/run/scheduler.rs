@@ -6,6 +6,7 @@ use futures::{FutureExt, StreamExt, stream::FuturesUnordered};
 
 use super::{
     options::RunOptions,
+    paused::allowing_for_pause,
     progress::Progress,
     run_recorder::{RunRecorder, StartedRun},
     tenancy::Tenancy,
@@ -17,6 +18,9 @@ use crate::{
     project::SelectedCheck,
     sys::process::Interrupt,
 };
+
+/// So often a round starts over after a pause. Then its runs stay `interrupted`.
+const MAX_REPEATS: usize = 3;
 
 pub(super) struct Scheduler<'a> {
     pub runs: RunRecorder<'a>,
@@ -33,7 +37,26 @@ pub(super) struct Scheduler<'a> {
 }
 
 impl<'a> Scheduler<'a> {
-    pub async fn round(&mut self, mut pending: Vec<&'a SelectedCheck<'a>>) -> Result<()> {
+    /// Repeats the runs that a pause has interrupted, unless another check has failed by itself.
+    pub async fn round(&mut self, mut due: Vec<&'a SelectedCheck<'a>>) -> Result<()> {
+        for _ in 0..MAX_REPEATS {
+            self.run_each(due.clone()).await?;
+            let statuses = || self.rejected.values().map(|(status, _)| *status);
+            let is_repeatable = |status| matches!(status, Status::Interrupted | Status::Void);
+            if !statuses().any(|it| it == Status::Interrupted) || !statuses().all(is_repeatable) {
+                return Ok(());
+            }
+            (self.runs.listener)(Progress::Paused);
+            self.checks.start_over();
+            self.runs.rescan()?;
+            let open = due.iter().map(|it| it.name).filter(|it| !self.succeeded.contains(it));
+            let names = self.runs.project.config.with_needs(open.collect(), |_| true);
+            due.retain(|selected| names.contains(&selected.name));
+        }
+        self.run_each(due).await
+    }
+
+    async fn run_each(&mut self, mut pending: Vec<&'a SelectedCheck<'a>>) -> Result<()> {
         self.rejected.clear();
         pending.iter().for_each(|selected| _ = self.succeeded.remove(selected.name));
         let mut tenancy =
@@ -57,6 +80,9 @@ impl<'a> Scheduler<'a> {
             }
             if let Some((gate, started, observation)) = running.next().await {
                 tenancy.finish(&gate.name);
+                if running.is_empty() {
+                    self.checks.end_leftovers();
+                }
                 outcome = outcome.and(self.finish_gate(gate, started, observation).await);
                 continue;
             }
@@ -72,7 +98,8 @@ impl<'a> Scheduler<'a> {
                 tenancy.finish(selected.name);
             }
         }
-        for selected in pending {
+        let is_cut_short = self.rejected.values().any(|(it, _)| *it == Status::Interrupted);
+        for selected in pending.into_iter().filter(|_| !is_cut_short) {
             if let Some(need) = self.unmet_need(selected) {
                 (self.runs.listener)(Progress::Skipped { name: selected.name, need });
             }
@@ -97,15 +124,23 @@ impl<'a> Scheduler<'a> {
     }
 
     fn next_gate(&self, pending: &[&SelectedCheck<'a>]) -> Option<(usize, &'a Gate)> {
+        // A gate that comes after another may want the port that this one's leftovers hold.
+        let must_wait = |check| {
+            self.checks.has_leftovers() && !self.runs.project.config.needs_of(check).is_empty()
+        };
         pending.iter().enumerate().find_map(|(position, selected)| match selected.check {
-            Check::Gate(gate) if self.may_start(selected) => Some((position, gate)),
+            Check::Gate(gate) if self.may_start(selected) && !must_wait(selected.check) => {
+                Some((position, gate))
+            }
             _ => None,
         })
     }
 
     fn may_start(&self, selected: &SelectedCheck<'a>) -> bool {
-        let stops = |status: Status| {
-            if status == Status::Void { self.stops_at_void } else { self.options.fail_fast }
+        let stops = |status: Status| match status {
+            Status::Void => self.stops_at_void,
+            Status::Interrupted => true,
+            _ => self.options.fail_fast,
         };
         !self.rejected.values().any(|(status, _)| stops(*status))
             && self.unmet_need(selected).is_none()
@@ -160,6 +195,10 @@ impl<'a> Scheduler<'a> {
     }
 
     fn finish(&mut self, runs: Vec<(StartedRun<'a>, Observation)>) -> Result<()> {
+        let runs = Vec::from_iter(runs.into_iter().map(|(started, observed)| {
+            let observed = allowing_for_pause(&started, observed);
+            (started, observed)
+        }));
         let durations: Vec<_> = runs.iter().map(|(started, _)| started.clock.elapsed()).collect();
         let scanned = self.runs.rescan();
         for ((started, observation), duration) in runs.into_iter().zip(durations) {

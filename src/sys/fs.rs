@@ -103,19 +103,6 @@ pub fn create_folders(folder: &Path) -> io::Result<()> {
     folder.ancestors().take(absent).try_for_each(|new| sync_folder(folder_of(new)))
 }
 
-/// Readies a folder for short-lived ones, and removes those that a killed process left there.
-pub fn clear_abandoned(folder: &Path) -> io::Result<()> {
-    const ABANDONED_AFTER: Duration = Duration::from_secs(600);
-    fs::create_dir_all(folder)?;
-    for entry in fs::read_dir(folder)?.flatten() {
-        let age = entry.metadata().and_then(|stat| stat.modified()).map(|time| time.elapsed());
-        if matches!(age, Ok(Ok(age)) if age > ABANDONED_AFTER) {
-            let _ = fs::remove_dir_all(entry.path());
-        }
-    }
-    tempfile::tempfile_in(folder).map(drop)
-}
-
 /// Makes a file durable. On macOS `sync_all` also flushes the drive, which an SMB share refuses.
 pub fn sync(file: &File) -> io::Result<()> {
     match file.sync_all() {

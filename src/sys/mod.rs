@@ -5,6 +5,7 @@ pub mod fs;
 pub mod process;
 pub mod sandbox;
 pub mod stat;
+pub mod temporary;
 
 /// Waits for a thread, and passes its panic on.
 pub fn joined<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {

@@ -98,7 +98,7 @@ fn is_own_worktree(worktree: &Worktree, nested: &Git) -> bool {
     ours.is_some() && ours == shared_folder(nested)
 }
 
-/// Once a repository is copied or moved, the worktrees inside it still point at the old place.
+/// Once a repository is copied, the worktrees inside it still point at the old place.
 fn was_own_worktree(worktree: &Worktree, path: &[u8]) -> bool {
     GitFolders::of(&worktree.repository.top)
         .is_some_and(|git| git.registers_worktree(&worktree.repository.top, path))

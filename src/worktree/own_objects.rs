@@ -2,32 +2,30 @@
 
 use std::{ffi::OsString, path::Path};
 
-use tempfile::TempDir;
-
 use super::checkout::Worktree;
 use crate::{
     model::{IoContext, Result},
-    sys::fs,
+    sys::temporary::{self, TemporaryFolder},
 };
-
-const MERGES: &str = "merges";
 
 /// It holds the user's source, so it does not outlive the command.
 pub(super) struct OwnObjects {
-    _folder: TempDir,
+    _folder: TemporaryFolder,
     /// With these, git writes here and reads the repository's objects too.
     pub variables: Vec<(&'static str, OsString)>,
 }
 
 impl OwnObjects {
     pub fn beside(worktree: &Worktree, theirs: &Path) -> Result<Self> {
-        let mut parent = std::env::temp_dir();
+        let (parent, mut cached) = (std::env::temp_dir(), None);
         worktree.write_cache(|cache| {
-            if fs::clear_abandoned(&cache.join(MERGES)).is_ok() {
-                parent = cache.join(MERGES);
-            }
+            // A `status` merges too, and no `verify` need follow it.
+            temporary::clear_abandoned(cache);
+            let _ = std::fs::create_dir_all(cache);
+            cached = TemporaryFolder::within(cache, "merge").ok();
         });
-        let folder = TempDir::with_prefix_in("harness-merge-", &parent).at("write to", &parent)?;
+        let elsewhere = || TemporaryFolder::within(&parent, "merge").at("write to", &parent);
+        let folder = cached.map_or_else(elsewhere, Ok)?;
         let path = folder.path().to_owned();
         let mut variables = vec![
             ("GIT_OBJECT_DIRECTORY", path.clone().into()),

@@ -1,6 +1,6 @@
 //! Runs one gate, after those that it needs, on given files in the scratch copy.
 
-use std::{path::PathBuf, time::Duration};
+use std::time::Duration;
 
 use crate::{
     change::{
@@ -9,20 +9,22 @@ use crate::{
     },
     checks::{Context, GateSeries},
     config::{Check, Gate},
-    model::{IoContext, Observation, Result, Status, paths::EXPERIMENT_DIR, text},
-    project::Project,
+    model::{ErrorCode, IoContext, Observation, Result, Status, paths::CACHE_DIR, text},
+    project::{Project, clear_litter},
     rules::{
         experiment::{Showing, showing},
         suite::Suite,
     },
     run::{Listener, Progress, Step},
-    sys::fs,
+    sys::{fs, process::Stopwatch, temporary::TemporaryFolder},
     worktree::{Replacement, Scratch, Snapshot},
 };
 
 /// A summary and a verdict on coverage stand within this much of a log's end.
 const TAIL_BYTES: usize = 16 << 10;
 const MAX_TEST_FILES_READ: usize = 2000;
+/// A run that fails after a pause shows nothing, and is repeated.
+const MAX_TRIES: u32 = 4;
 const PYTEST_OPTIONS: &str = "PYTEST_ADDOPTS";
 
 pub(super) struct Bench<'a> {
@@ -32,7 +34,7 @@ pub(super) struct Bench<'a> {
     context: Context,
     listener: &'a Listener,
     /// Logs wait here for their receipt, so that a kill leaves none among the evidence.
-    logs: PathBuf,
+    logs: TemporaryFolder,
     count: u32,
     /// How long the gate at hand took in the checkout.
     pub usual: Duration,
@@ -54,9 +56,10 @@ impl<'a> Bench<'a> {
         context: Context,
         listener: &'a Listener,
     ) -> Result<Self> {
-        let (scratch, logs) =
-            (Scratch::open(&project.worktree)?, project.root.join(EXPERIMENT_DIR));
-        let _ = std::fs::remove_dir_all(&logs);
+        let (scratch, cache) = (Scratch::open(&project.worktree)?, project.root.join(CACHE_DIR));
+        clear_litter(&project.root);
+        std::fs::create_dir_all(&cache).at("create", &cache)?;
+        let logs = TemporaryFolder::within(&cache, "experiment").at("write to", &cache)?;
         let context = Context { root: scratch.root(), copy: Some(scratch.origin()), ..context };
         Ok(Self {
             project,
@@ -71,6 +74,26 @@ impl<'a> Bench<'a> {
     }
 
     pub fn run(
+        &mut self,
+        gate: &Gate,
+        step: Step,
+        files: &[Replacement],
+        ignored: &[Vec<u8>],
+    ) -> Result<Trial> {
+        for _ in 0..MAX_TRIES {
+            let clock = Stopwatch::start();
+            let trial = self.run_once(gate, step, files, ignored)?;
+            if trial.showing == Showing::Passes || !clock.was_paused() {
+                return Ok(trial);
+            }
+            (self.listener)(Progress::Paused);
+        }
+        let message =
+            format!("harness was paused in each of {MAX_TRIES} runs of \"{}\"", gate.name);
+        Err(ErrorCode::Interrupted.error(message, "run the command again, and let it finish"))
+    }
+
+    fn run_once(
         &mut self,
         gate: &Gate,
         step: Step,
@@ -123,7 +146,7 @@ impl<'a> Bench<'a> {
 
     fn run_one(&mut self, gate: &Gate, series: &mut GateSeries) -> Result<Trial> {
         self.count += 1;
-        let folder = self.logs.join(self.count.to_string());
+        let folder = self.logs.path().join(self.count.to_string());
         std::fs::create_dir_all(&folder).at("create", &folder)?;
         let mut gate = Gate { coverage: Default::default(), ..gate.clone() };
         // Otherwise one file that does not load would hide how the tests of all others fare.
@@ -142,12 +165,6 @@ impl<'a> Bench<'a> {
         let showing =
             showing(outcome.status(), outcome.cause().map(|it| &it.reason), &suite, &log_tail);
         Ok(Trial { observation, showing, unmet_need: None, log_tail })
-    }
-}
-
-impl Drop for Bench<'_> {
-    fn drop(&mut self) {
-        let _ = std::fs::remove_dir_all(&self.logs);
     }
 }
 

@@ -117,6 +117,7 @@ impl<'a> Laboratory<'a> {
         let Bench { project, snapshot, .. } = self.protocol.controls.bench;
         let start =
             run::starts(project, snapshot, &mut self.recorder.ledger, &[selected])?.remove(0);
+        self.recorder.begin_unsigned(std::slice::from_ref(&start));
         let (kind, result, duration) = (experiment.kind, experiment.result, clock.elapsed());
         let observation = keep(conclusion, &project.root.join(&start.folder))?;
         let finished = FinishedRun { observation, duration: Some(duration), content_after: None };

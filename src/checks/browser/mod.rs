@@ -17,7 +17,6 @@ use chromiumoxide::cdp::browser_protocol::browser::GetVersionParams;
 pub use find::find_browsers;
 pub use outline::outline;
 pub use tab::Tab;
-use tempfile::TempDir;
 pub use traffic::{Exchange, Traffic};
 
 use super::{
@@ -26,7 +25,10 @@ use super::{
 };
 use crate::{
     model::{self, ErrorCode, Reason},
-    sys::process::{self, Background, Channel, Grace, Launch},
+    sys::{
+        process::{self, Background, Channel, Grace, Launch},
+        temporary::TemporaryFolder,
+    },
 };
 
 const EXTRA_FLAGS: &str = "HARNESS_BROWSER_ARGS";
@@ -78,7 +80,7 @@ pub struct Browser {
     channel: Option<Channel>,
     connected: Option<Connected>,
     /// This comes last, so that it is removed once the browser has ended.
-    _profile: TempDir,
+    _profile: TemporaryFolder,
 }
 
 #[derive(Clone)]
@@ -110,7 +112,7 @@ impl Browser {
 
     fn start_first(mut others: Vec<PathBuf>) -> Result<Self, Failure> {
         let program = others.remove(0);
-        let profile = TempDir::with_prefix("harness-browser-").map_err(|cause| {
+        let profile = TemporaryFolder::new("browser").map_err(|cause| {
             let detail = format!("cannot make a folder for the browser: {cause}");
             Failure::error(
                 Reason::Browser,
@@ -134,7 +136,10 @@ impl Browser {
             Failure::error(Reason::Browser, detail, "raise the limit on open files")
         })?;
         let (cwd, channel) = (profile.path().into(), Some(channel));
-        let launch = Launch { argv, cwd, env: Vec::new(), channel: Some(Arc::new(ends)) };
+        // Chromium's own temporary files then go with the profile. One is a socket, whose path
+        // must be short, so the folder is named from the working folder.
+        let env = vec![("TMPDIR".into(), ".".into())];
+        let launch = Launch { argv, cwd, env, channel: Some(Arc::new(ends)) };
         let process = output.spawn(launch, Grace::Usual);
         Ok(Self { process, program, others, output, channel, connected: None, _profile: profile })
     }

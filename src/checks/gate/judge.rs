@@ -10,10 +10,7 @@ use super::{
 use crate::{
     checks::{failure::Failure, output::describe},
     config::Gate,
-    model::{
-        QuarantineEntry, Reason,
-        text::{self, plural},
-    },
+    model::{Invocation, QuarantineEntry, Reason, text::plural},
     sys::process::{Ending, SIGKILL, SIGPIPE},
 };
 
@@ -130,7 +127,7 @@ fn failing_tests(gate: &Gate, facts: &GateFacts, failed: u64) -> (String, String
         what += &format!(", {} quarantined", tests.len() as u64 - facts.excusal.failures);
     }
     let quarantine = |test: &str| {
-        text::command_line(&["harness", "quarantine", &gate.name, test, "--reason", "R"])
+        Invocation::of("quarantine").operands([&gate.name, test]).option("--reason", "R")
     };
     let hint = match ended {
         Some(QuarantineEntry { test, until, .. }) => {

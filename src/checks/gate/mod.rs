@@ -2,6 +2,7 @@
 
 mod console;
 mod coverage;
+mod daemons;
 mod excerpt;
 mod facts;
 #[cfg(any(test, fuzzing))]
@@ -22,7 +23,7 @@ mod shell;
 mod tests;
 mod unrun_files;
 
-use std::{path::Path, time::Instant};
+use std::path::Path;
 
 pub(super) use launch::with_variables;
 pub(super) use loading::Redirection;
@@ -31,6 +32,7 @@ pub use shell::{Step, makefile, steps};
 
 use self::{
     console::Console,
+    daemons::Daemons,
     facts::GateFacts,
     log::GateLog,
     names::{NameBudget, TestOutcome},
@@ -47,7 +49,7 @@ use crate::{
     evidence,
     model::{ArtifactFile, ArtifactRole, Measurements, Observation, Result, text},
     redact::Redactor,
-    sys::process::{Ending, Launch},
+    sys::process::{Ending, Launch, Stopwatch},
 };
 
 /// Blocks until the gate has ended. Its artifacts go into the existing, empty folder `artifacts`.
@@ -55,10 +57,13 @@ pub fn run(gate: &Gate, context: &Context, artifacts: &Path) -> Result<Observati
     let redactor = context.redactor.with_variables(gate.env.0.clone());
     let path = artifacts.join(format!("{}.log", text::file_stem(&gate.name)));
     let mut log = GateLog::create(&path, &redactor, context.echo.clone())?;
-    let facts = execute(gate, context, &redactor, &mut log);
+    let mut daemons = Daemons::default();
+    let facts = execute(gate, context, &redactor, &mut log, &mut daemons);
+    daemons.release(context);
     log.finish()?;
 
     let mut measured = Measurements::default();
+    measured.details.left_running = daemons.names(&redactor);
     let result = match facts? {
         Ok(mut facts) => {
             let is_stopped = facts.ending == Ending::Stopped;
@@ -93,6 +98,7 @@ fn execute<'a>(
     context: &Context,
     redactor: &Redactor,
     log: &mut GateLog,
+    daemons: &mut Daemons,
 ) -> Result<Executed<'a>> {
     let prepared = Redirection::of(gate, context).and_then(|redirection| {
         Ok((launch::prepare(gate, &context.root, &redirection)?, redirection))
@@ -101,15 +107,21 @@ fn execute<'a>(
         Ok(prepared) => prepared,
         Err(failure) => return Ok(Err(failure)),
     };
-    let (deadline, interrupt) = (Instant::now() + gate.timeout().0, &context.interrupt);
-    let mut run = |command: &str, launch: &Launch, read: &mut dyn FnMut(&[u8])| {
+    let (clock, interrupt) = (Stopwatch::start(), &context.interrupt);
+    let mut run = |command: &str, declared: &Launch, read: &mut dyn FnMut(&[u8])| {
         if launches.len() > 1 {
             log.announce(command);
         }
-        let launch = &adjusted_for_bash(gate, command, launch.clone());
+        let launch = &adjusted_for_bash(gate, command, declared.clone());
+        let limit = gate.timeout().0.saturating_sub(clock.elapsed());
         // Only a signal is an error of harness. Any other is the gate's own ending.
-        relay::run(launch, deadline, interrupt, log, read)
-            .or_else(|error| interrupt.check().map(|()| Ending::NotStarted(error.message)))
+        let ending = relay::run(launch, limit, interrupt, &mut daemons.running, log, read)
+            .or_else(|error| interrupt.check().map(|()| Ending::NotStarted(error.message)));
+        // A server may write its report only as it ends.
+        if launches.last().is_some_and(|last| std::ptr::eq(last, declared)) {
+            daemons.release(context);
+        }
+        ending
     };
     for (command, launch) in gate.precondition.iter().zip(&launches) {
         let ending = run(command, launch, &mut |_| {})?;

@@ -1,7 +1,5 @@
 //! Opens a page and follows its steps.
 
-use tempfile::TempDir;
-
 use super::{
     judge::{self, Moment},
     steps::{StepError, arrange, open, pause_between_steps, perform},
@@ -11,6 +9,7 @@ use crate::{
     checks::{failure::Failure, session::Storage, site},
     config::{Step, StepAction},
     model::{Reason, Status},
+    sys::temporary::TemporaryFolder,
 };
 
 /// Gives each picture with the name of its step. The one that ends the journey has no name.
@@ -75,11 +74,11 @@ fn is_dialog(action: &StepAction) -> bool {
 async fn accept_downloads(
     visit: &Visit<'_>,
     actions: &[StepAction<'_>],
-) -> Result<Option<TempDir>, Failure> {
+) -> Result<Option<TemporaryFolder>, Failure> {
     if !actions.iter().any(|action| matches!(action, StepAction::ExpectDownload(_))) {
         return Ok(None);
     }
-    let folder = TempDir::with_prefix("harness-downloads-").map_err(|cause| {
+    let folder = TemporaryFolder::new("downloads").map_err(|cause| {
         let hint = "set TMPDIR to a folder that this user can write";
         Failure::error(
             Reason::Browser,

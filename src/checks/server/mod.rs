@@ -131,6 +131,11 @@ impl<'a> Servers<'a> {
         self.running.len() < count
     }
 
+    pub fn reset(&mut self) {
+        self.stop_except(&[]);
+        self.down.clear();
+    }
+
     fn find(&self, server: &Server) -> Option<&RunningServer> {
         self.running.iter().find(|running| running.name == server.name)
     }

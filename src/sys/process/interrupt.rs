@@ -9,6 +9,7 @@ use std::{
     time::Duration,
 };
 
+use super::pause;
 use crate::model::{Error, Result};
 
 /// How often a waiting loop looks at its deadline and at signals.
@@ -19,7 +20,7 @@ pub(super) const TICK: Duration = Duration::from_millis(10);
 pub struct Interrupt(Arc<AtomicUsize>);
 
 impl Interrupt {
-    /// Catches INT, TERM, HUP and QUIT from now on. The handler only sets a number: tokio's would
+    /// Catches INT, TERM, HUP and QUIT from now on, and Ctrl-Z. The handler only sets a number: tokio's would
     /// write to a socket, which a sandbox may deny.
     pub fn listen() -> io::Result<Self> {
         let interrupt = Self::default();
@@ -29,6 +30,7 @@ impl Interrupt {
             }
             signal_hook::flag::register_usize(number, interrupt.0.clone(), number as usize)?;
         }
+        pause::listen(!is_ignored(libc::SIGTSTP))?;
         Ok(interrupt)
     }
 
@@ -48,6 +50,12 @@ impl Interrupt {
             tokio::time::sleep(TICK).await;
         }
     }
+}
+
+/// Where whoever started harness ignores SIGCHLD, the system would discard each child's exit code.
+pub fn keep_exit_codes() {
+    // SAFETY: the default action installs no handler.
+    unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
 }
 
 fn is_ignored(number: i32) -> bool {

@@ -3,11 +3,11 @@
 //! Its stdin is a pipe from harness, the lifeline. When harness asks there, or is killed and so
 //! closes it, the supervisor ends the command's process group. On Linux it also adopts orphans, so
 //! it finds descendants that left the group. Its stdout is the command's, and its stderr carries
-//! the report.
+//! the reports. It keeps the command's time limit, which so holds while harness is stopped.
 
 use std::{
     ffi::OsString,
-    io::{self, Read, Write},
+    io,
     os::unix::process::CommandExt,
     path::PathBuf,
     process::{Command, Stdio},
@@ -16,19 +16,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use rustix::process::{
-    Pid, Signal, WaitOptions, kill_process, kill_process_group, test_kill_process_group, wait,
+use rustix::process::{Pid, Signal, WaitOptions, test_kill_process_group, wait};
+
+use super::{
+    interrupt::TICK,
+    protocol::{self, Grace, Order, Report, Terms},
+    tree,
 };
-use serde::{Deserialize, Serialize};
-
-use super::interrupt::TICK;
-
-/// The first argument that makes the binary a supervisor.
-pub const SUPERVISE: &str = "__supervise";
-
-/// What harness writes to the lifeline: to end the command, and to give it longer when it ends.
-pub(super) const STOP: u8 = b's';
-pub(super) const BE_PATIENT: u8 = b'p';
 
 /// This long passes between TERM and KILL when harness asks for the stop.
 const GRACE: Duration = Duration::from_secs(2);
@@ -38,18 +32,14 @@ const SHORT_GRACE: Duration = Duration::from_millis(300);
 const LONG_GRACE: Duration = Duration::from_secs(10);
 /// Lets a finished command's helpers, such as `tee`, flush their output.
 const LINGER: Duration = Duration::from_millis(200);
-
-#[derive(Serialize, Deserialize)]
-pub(super) enum Report {
-    Exited(i32),
-    Killed(i32),
-    NotStarted(String),
-}
+/// A tick that took longer was a pause of the whole machine, and counts as this much.
+const LONGEST_TICK: Duration = Duration::from_millis(250);
 
 enum Wakeup {
     CommandEnded(Report),
     NoChildrenLeft,
-    Stop(Duration),
+    Told(Order),
+    Orphaned,
 }
 
 pub(super) fn program() -> io::Result<PathBuf> {
@@ -59,38 +49,17 @@ pub(super) fn program() -> io::Result<PathBuf> {
 }
 
 pub fn supervise(argv: &[OsString]) -> io::Result<()> {
-    let group = match spawn(argv) {
-        Ok(group) => group,
-        Err(cause) => return send(&Report::NotStarted(cause.to_string())),
-    };
-    let events = watch(group);
-    let mut tree = ProcessTree { group, events, has_children: true };
-    let grace = match tree.events.recv() {
-        Ok(Wakeup::CommandEnded(report)) => {
-            let _ = send(&report);
-            if tree.ends_within(LINGER) {
-                return Ok(());
-            }
-            SHORT_GRACE
-        }
-        Ok(Wakeup::Stop(grace)) => grace,
-        Ok(Wakeup::NoChildrenLeft) | Err(_) => SHORT_GRACE,
-    };
-    tree.signal(Signal::TERM);
-    let mut limit = grace;
-    // Repeated, because a process can fork between the listing and the signal.
-    for _ in 0..40 {
-        if tree.ends_within(limit) {
-            break;
-        }
-        tree.signal(Signal::KILL);
-        limit = Duration::from_millis(25);
+    let terms = serde_json::from_str(&io::stdin().lines().next().transpose()?.unwrap_or_default())?;
+    match spawn(argv) {
+        Ok(group) => Supervision::of(group, terms).run(),
+        Err(cause) => report(&Report::NotStarted(cause.to_string())),
     }
     Ok(())
 }
 
-fn send(report: &Report) -> io::Result<()> {
-    io::stderr().write_all(&serde_json::to_vec(report)?)
+/// If harness is gone, its lifeline tells.
+fn report(report: &Report) {
+    let _ = protocol::send(io::stderr(), report);
 }
 
 fn spawn(argv: &[OsString]) -> io::Result<Pid> {
@@ -115,23 +84,14 @@ fn spawn(argv: &[OsString]) -> io::Result<Pid> {
     Ok(Pid::from_child(&child))
 }
 
-/// Blocks until harness asks for the stop or dies, and gives the grace that the command then has.
-fn await_stop() -> Duration {
-    let (mut if_asked, mut if_orphaned) = (GRACE, SHORT_GRACE);
-    for order in io::stdin().lock().bytes().map_while(Result::ok) {
-        match order {
-            BE_PATIENT => (if_asked, if_orphaned) = (LONG_GRACE, GRACE),
-            _ => return if_asked,
-        }
-    }
-    if_orphaned
-}
-
 fn watch(command: Pid) -> Receiver<Wakeup> {
     let (sender, events) = mpsc::channel();
-    let stop = sender.clone();
+    let told = sender.clone();
     thread::spawn(move || {
-        let _ = stop.send(Wakeup::Stop(await_stop()));
+        for order in io::stdin().lines().map_while(|line| serde_json::from_str(&line.ok()?).ok()) {
+            let _ = told.send(Wakeup::Told(order));
+        }
+        let _ = told.send(Wakeup::Orphaned);
     });
     thread::spawn(move || {
         loop {
@@ -153,58 +113,104 @@ fn watch(command: Pid) -> Receiver<Wakeup> {
 }
 
 /// The command and everything that it started.
-struct ProcessTree {
+struct Supervision {
     group: Pid,
+    terms: Terms,
     events: Receiver<Wakeup>,
+    has_ended: bool,
     has_children: bool,
+    is_paused: bool,
+    /// Once it is set, all must end, with this grace.
+    stop: Option<Duration>,
 }
 
-impl ProcessTree {
-    fn ends_within(&mut self, limit: Duration) -> bool {
-        let deadline = Instant::now() + limit;
-        loop {
-            if !self.has_children && test_kill_process_group(self.group).is_err() {
-                return true;
+impl Supervision {
+    fn of(group: Pid, terms: Terms) -> Self {
+        let events = watch(group);
+        Self {
+            group,
+            terms,
+            events,
+            has_ended: false,
+            has_children: true,
+            is_paused: false,
+            stop: None,
+        }
+    }
+
+    fn run(mut self) {
+        let limit = if let Terms::Within(limit) = self.terms { limit } else { Duration::MAX };
+        if !self.wait_for(limit, |it| it.has_ended || it.stop.is_some()) {
+            report(&Report::TimedOut);
+            self.stop = Some(GRACE);
+        }
+        let is_over = |it: &Self| it.stop.is_some() || it.is_empty();
+        if !self.wait_for(LINGER, is_over) && matches!(self.terms, Terms::Within(_)) {
+            report(&Report::Left(tree::programs()));
+            self.wait_for(Duration::MAX, is_over);
+        }
+        if !self.is_empty() {
+            self.end_all();
+        }
+    }
+
+    fn end_all(&mut self) {
+        let mut limit = self.stop.filter(|_| !self.has_ended).unwrap_or(SHORT_GRACE);
+        (self.stop, self.is_paused) = (Some(limit), false);
+        tree::signal(self.group, Signal::TERM);
+        tree::signal(self.group, Signal::CONT);
+        // Repeated, because a process can fork between the listing and the signal.
+        for _ in 0..40 {
+            if self.wait_for(limit, Self::is_empty) {
+                break;
             }
-            if Instant::now() >= deadline {
+            tree::signal(self.group, Signal::KILL);
+            limit = Duration::from_millis(25);
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        !self.has_children && test_kill_process_group(self.group).is_err()
+    }
+
+    /// Says whether the condition came true in this time, to which no pause counts.
+    fn wait_for(&mut self, mut left: Duration, condition: impl Fn(&Self) -> bool) -> bool {
+        let mut last = Instant::now();
+        while !condition(self) {
+            if left.is_zero() {
                 return false;
             }
+            let was_paused = self.is_paused;
             match self.events.recv_timeout(TICK) {
-                Ok(Wakeup::NoChildrenLeft) => self.has_children = false,
+                Ok(event) => self.take(event),
                 Err(mpsc::RecvTimeoutError::Disconnected) => thread::sleep(TICK),
-                _ => {}
+                Err(mpsc::RecvTimeoutError::Timeout) => {}
+            }
+            let before = std::mem::replace(&mut last, Instant::now());
+            if !was_paused {
+                left = left.saturating_sub((last - before).min(LONGEST_TICK));
             }
         }
+        true
     }
 
-    fn signal(&self, signal: Signal) {
-        let outside_group =
-            |pid: &Pid| rustix::process::getpgid(Some(*pid)).is_ok_and(|group| group != self.group);
-        let strays: Vec<Pid> = descendants().into_iter().filter(outside_group).collect();
-        let _ = kill_process_group(self.group, signal);
-        for pid in strays {
-            let _ = kill_process(pid, signal);
+    fn take(&mut self, event: Wakeup) {
+        let is_patient = matches!(self.terms, Terms::UntilStopped(Grace::Long));
+        match event {
+            Wakeup::NoChildrenLeft => self.has_children = false,
+            _ if self.stop.is_some() => {}
+            Wakeup::CommandEnded(ending) => {
+                report(&ending);
+                self.has_ended = true;
+            }
+            Wakeup::Told(order @ (Order::Pause | Order::Resume)) => {
+                self.is_paused = matches!(order, Order::Pause);
+                tree::signal(self.group, if self.is_paused { Signal::STOP } else { Signal::CONT });
+            }
+            Wakeup::Told(Order::Stop) => {
+                self.stop = Some(if is_patient { LONG_GRACE } else { GRACE })
+            }
+            Wakeup::Orphaned => self.stop = Some(if is_patient { GRACE } else { SHORT_GRACE }),
         }
     }
-}
-
-/// The list is empty where there is no `/proc`.
-fn descendants() -> Vec<Pid> {
-    let with_parent = |entry: io::Result<std::fs::DirEntry>| {
-        let entry = entry.ok()?;
-        let pid: i32 = entry.file_name().to_str()?.parse().ok()?;
-        let stat = std::fs::read(entry.path().join("stat")).ok()?;
-        // The program's name, in parentheses, may hold any byte.
-        let after_name = std::str::from_utf8(&stat[memchr::memrchr(b')', &stat)? + 1..]).ok()?;
-        Some((pid, after_name.split_whitespace().nth(1)?.parse::<i32>().ok()?))
-    };
-    let mut others: Vec<(i32, i32)> =
-        std::fs::read_dir("/proc").into_iter().flatten().filter_map(with_parent).collect();
-    let mut found = vec![rustix::process::getpid().as_raw_pid()];
-    let mut visited = 0;
-    while let Some(&parent) = found.get(visited) {
-        found.extend(others.extract_if(.., |process| process.1 == parent).map(|(pid, _)| pid));
-        visited += 1;
-    }
-    found.into_iter().skip(1).filter_map(Pid::from_raw).collect()
 }

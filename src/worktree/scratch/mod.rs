@@ -126,6 +126,11 @@ impl Scratch {
         self.origin.clone()
     }
 
+    /// Removes the copies that killed runs left, of any checkout.
+    pub fn clear_abandoned() {
+        Store::existing().iter().for_each(Store::sweep_if_free);
+    }
+
     /// Removes this project's build cache and what killed runs left. Gives the bytes freed.
     pub fn clear_caches(worktree: &Worktree) -> Result<u64> {
         let root: &Path = &worktree.repository.root;

@@ -93,6 +93,13 @@ impl Store {
         Ok(sizes.iter().map(|(size, slot)| size.saturating_sub(folders::size(slot))).sum())
     }
 
+    /// It never waits: whoever holds the store's lock is sweeping already.
+    pub fn sweep_if_free(&self) {
+        if let Ok(Some(_store)) = Lock::try_acquire(&self.folder.join(LOCK)) {
+            self.sweep();
+        }
+    }
+
     fn idle(&self) -> impl Iterator<Item = PathBuf> {
         let slots = folders::entries(&self.folder).map(|entry| entry.path());
         slots.filter(|slot| slot.is_dir() && !Lock::is_held(&slot.join(LOCK)))
@@ -160,9 +167,6 @@ impl Drop for Slot {
     fn drop(&mut self) {
         settle(&self.folder);
         self.lock = None;
-        // Whoever holds the store's lock is sweeping already.
-        if let Ok(Some(_store)) = Lock::try_acquire(&self.store.folder.join(LOCK)) {
-            self.store.sweep();
-        }
+        self.store.sweep_if_free();
     }
 }

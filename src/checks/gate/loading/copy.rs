@@ -6,10 +6,12 @@ use std::{
 };
 
 use itertools::Itertools;
-use tempfile::TempDir;
 
 use super::setting::{SEARCH_PATHS, Setting};
-use crate::{sys::folders, worktree::Origin};
+use crate::{
+    sys::{folders, temporary::TemporaryFolder},
+    worktree::Origin,
+};
 
 /// These keep tools from writing into the dependencies, which the copy only borrows.
 const SWITCHES: [(&str, &str); 3] = [
@@ -66,8 +68,8 @@ pub fn disarm_installers(
     setting: &Setting,
     origin: &Origin,
     env: &mut Vec<(String, String)>,
-) -> io::Result<TempDir> {
-    let folder = TempDir::with_prefix_in("bin-", &origin.temporary)?;
+) -> io::Result<TemporaryFolder> {
+    let folder = TemporaryFolder::within(&origin.temporary, "bin")?;
     let path = setting.variable_after(env, "PATH").unwrap_or_default();
     let quoted = |path: &Path| format!("'{}'", path.to_string_lossy().replace('\'', r"'\''"));
     for name in INSTALLERS {

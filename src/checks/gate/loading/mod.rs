@@ -12,14 +12,13 @@ use std::{
     time::Instant,
 };
 
-use tempfile::TempDir;
-
 use self::setting::Setting;
 pub use self::survey::Survey;
 use crate::{
     checks::{context::Context, failure::Failure},
     config::Gate,
     model::{Reason, paths},
+    sys::temporary::TemporaryFolder,
     worktree::Origin,
 };
 
@@ -35,10 +34,10 @@ pub struct Redirection {
     pub env: Vec<(String, String)>,
     /// Paths that a command may spell out, each with its replacement.
     spelled: Vec<(PathBuf, PathBuf)>,
-    python_hook: Option<TempDir>,
+    python_hook: Option<TemporaryFolder>,
     /// Python loads the project from here unless it runs the hook.
     editable: Option<PathBuf>,
-    _installers: Option<TempDir>,
+    _installers: Option<TemporaryFolder>,
 }
 
 impl Redirection {

@@ -6,11 +6,10 @@ use std::{
 };
 
 use itertools::Itertools;
-use tempfile::TempDir;
 
 use super::setting::Setting;
 use crate::{
-    sys::{folders, fs::read_limited},
+    sys::{folders, fs::read_limited, temporary::TemporaryFolder},
     worktree::Origin,
 };
 
@@ -87,9 +86,9 @@ pub fn hook(
     moves: &[(PathBuf, PathBuf)],
     origin: Option<&Origin>,
     env: &mut Vec<(String, String)>,
-) -> io::Result<TempDir> {
+) -> io::Result<TemporaryFolder> {
     let parent = origin.map_or_else(std::env::temp_dir, |origin| origin.temporary.clone());
-    let folder = TempDir::with_prefix_in("harness-python-", parent)?;
+    let folder = TemporaryFolder::within(&parent, "python")?;
     let copy = origin.map(|origin| (&origin.top, &origin.copy));
     std::fs::write(folder.path().join("moves"), records(moves, copy))?;
     std::fs::write(folder.path().join("sitecustomize.py"), HOOK)?;
