@@ -1,5 +1,5 @@
 //! The presets in `config/presets/`, and the filling of their templates. Their format is in
-//! `docs/init.md`.
+//! `CONTRIBUTING.md`.
 
 use std::collections::BTreeMap;
 
