@@ -40,4 +40,5 @@ mod stability;
 #[cfg(target_os = "linux")]
 mod surroundings;
 mod task_done;
+mod unseen;
 mod weakened;

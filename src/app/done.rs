@@ -7,6 +7,7 @@ use super::{
     done_record::{describe, write_once},
     known_failures::{RunCounts, known_failures},
     session::Session,
+    unseen,
     verdict::{FindingReply, VerdictReply},
 };
 use crate::{
@@ -14,7 +15,7 @@ use crate::{
     evidence::done::DoneRecord,
     model::{
         Action, Assessment, CommitId, Error, ErrorCode, FindingId, Invocation, Next, Notice,
-        Result, Waiver, text,
+        Result, Verdict, Waiver, text,
     },
     project::{Project, Selection},
     rules::{
@@ -105,6 +106,13 @@ pub fn sign(
     }
     let signed = require_task_name(subject.task).and_then(|()| {
         let commit = project.worktree.repository.resolve_commit(&terms.revision)?;
+        if commit.is_some()
+            && assessed.assessment.verdict == Verdict::Stable
+            && let Some(refusal) = unseen::refusal(project, &assessed.snapshot)?
+        {
+            (verdict.changed, verdict.next) = (refusal.paths, refusal.next);
+            return Err(refusal.error);
+        }
         let compare = |it| {
             worktree::uncommitted(&project.worktree, &assessed.snapshot, &it)
                 .map(|paths| (it, paths))
@@ -262,6 +270,9 @@ pub(super) fn way_to_commit(
     let mut hint = format!(
         "commit all of it ({staging}, git commit), then try again; the evidence stays valid"
     );
+    if project.worktree.repository.wrongly_ignores_case() {
+        hint += ". If git does not add a file, run: git config core.ignorecase false";
+    }
     if let Some(Sandbox { name, cure, .. }) = Sandbox::around(&project.root)
         && sandbox::denies_commits(&project.root)
     {

@@ -21,5 +21,6 @@ pub mod reply;
 mod runtime;
 pub mod session;
 pub mod setup;
+mod unseen;
 pub mod verdict;
 pub mod verify;

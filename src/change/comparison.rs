@@ -26,8 +26,6 @@ pub struct Present<'a> {
     pub suites: &'a Suites,
     /// The experiments on this content, oldest first.
     pub experiments: &'a [(Experiment, VerifiedRun)],
-    /// Whether the checks have just run, and may have written ignored files.
-    pub has_run: bool,
 }
 
 impl Present<'_> {

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 
 use super::{
-    base::NamedRevision, comparison::Present, experiment::Plan, quarantine::QuarantineClaim,
-    weakening,
+    base::NamedRevision, comparison::Present, experiment::Plan, ignored_lists,
+    quarantine::QuarantineClaim, unseen, weakening,
 };
 use crate::{
     config::{Check, Proof},
@@ -71,7 +71,7 @@ fn assess_present(project: &Project, question: &Question) -> Result<Assessed> {
         (project.scan(), sys::joined(ledger))
     });
     let (snapshot, ledger, rejected_on) = (snapshot?, ledger?, BTreeMap::new());
-    gather(project, question, RunsEnded { snapshot, ledger, rejected_on, note: None }, false)
+    gather(project, question, RunsEnded { snapshot, ledger, rejected_on, note: None })
 }
 
 pub fn assess_after_runs(
@@ -79,15 +79,11 @@ pub fn assess_after_runs(
     question: &Question,
     ended: RunsEnded,
 ) -> Result<Assessed> {
-    gather(project, question, ended, true)
+    ignored_lists::forget(project);
+    gather(project, question, ended)
 }
 
-fn gather(
-    project: &Project,
-    question: &Question,
-    ended: RunsEnded,
-    has_run: bool,
-) -> Result<Assessed> {
+fn gather(project: &Project, question: &Question, ended: RunsEnded) -> Result<Assessed> {
     let RunsEnded { snapshot, mut ledger, rejected_on, note } = ended;
     let Question { all, named, proof } = question;
     let uncommitted = worktree::differences_from_head(&project.worktree, &snapshot)?;
@@ -162,7 +158,6 @@ fn gather(
             passing,
             suites,
             experiments,
-            has_run,
         };
         weakened.compare(&present, named.as_ref(), proof.as_ref())?;
     } else if !ledger.history().configs.is_empty() {
@@ -170,7 +165,11 @@ fn gather(
     }
     let wanted = all.iter().filter(|it| it.is_wanted).map(|it| it.name.to_owned()).collect_vec();
     let lacking = weakened.plans.iter().filter(|plan| plan.is_due && plan.recorded.is_none());
-    let absent = worktree::absent_parts(&project.worktree, &snapshot);
+    let mut unchecked = worktree::absent_parts(&project.worktree, &snapshot);
+    // The search walks the checkout, and only a pass needs the caveat.
+    if !passing.is_empty() {
+        unchecked.extend(unseen::notes(project, &snapshot)?);
+    }
     let facts = Facts {
         origin: EvidenceOrigin::Ledger,
         content: snapshot.content.clone(),
@@ -188,7 +187,7 @@ fn gather(
         problems: [ledger.problems(), &foreign].concat(),
         signers: signers.into_iter().unique().collect(),
         untrusted_keys: ledger.untrusted_keys.clone(),
-        notes: note.into_iter().chain(absent).chain(weakened.notes).collect(),
+        notes: note.into_iter().chain(unchecked).chain(weakened.notes).collect(),
     };
     let (plans, claims, base_records) = (weakened.plans, weakened.claims, weakened.base_records);
     Ok(Assessed {

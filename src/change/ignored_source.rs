@@ -3,16 +3,12 @@
 use bstr::ByteSlice;
 use itertools::Itertools;
 
-use super::{comparison::Comparison, reading::is_import, roles::is_code};
+use super::{comparison::Comparison, ignored_lists, reading::is_import, roles::is_code};
 use crate::{
-    model::{Result, paths::IGNORED_FILE, text},
-    sys::fs,
-    worktree,
+    model::{Result, text},
+    worktree::OUTPUT_FOLDERS,
 };
 
-/// These hold what a build made, which no commit should have.
-const OUTPUT_FOLDERS: [&str; 9] =
-    ["dist", "build", "out", "target", "coverage", "bin", "obj", "gen", "generated"];
 const MAX_LOOKED_AT: usize = 2000;
 
 /// Gives paths from the root: the files that an added line names, and any ignored set-up.
@@ -24,21 +20,8 @@ pub(super) fn find(Comparison { present, diff, .. }: &Comparison) -> Result<Vec<
     }
     let (project, mut found) = (present.project, Vec::new());
     let repository = &project.worktree.repository;
-    // Listing them walks the whole checkout, so it is done once for each content.
-    let (memo, content) = (project.root.join(IGNORED_FILE), present.snapshot.content.as_bytes());
-    let listing =
-        match fs::read_sealed(&memo).filter(|it| it.starts_with(content) && !present.has_run) {
-            Some(listing) => listing,
-            None => {
-                let listing = [vec![content.to_vec()], worktree::ignored_paths(&project.worktree)?]
-                    .concat()
-                    .join(&0);
-                project.worktree.write_cache(|_| fs::write_sealed(&memo, &listing));
-                listing
-            }
-        };
     let is_named = |word: &str| text::has_words(&added, word);
-    for path in listing.split_str("\0").skip(1).take(MAX_LOOKED_AT) {
+    for path in ignored_lists::all(project, present.snapshot)?.iter().take(MAX_LOOKED_AT) {
         let name = path.to_str_lossy();
         let own = name.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
         let is_folder = name.ends_with('/');

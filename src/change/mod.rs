@@ -13,6 +13,7 @@ mod earlier_runs;
 pub mod experiment;
 mod failing_tests;
 mod gather;
+mod ignored_lists;
 mod ignored_source;
 mod lost_tests;
 mod notices;
@@ -22,7 +23,9 @@ mod review;
 mod roles;
 mod source_lines;
 mod touched_tests;
+mod unseen;
 mod weakening;
 
 pub use gather::{Assessed, Question, assess_after_runs, status, status_for_hook};
 pub use quarantine::QuarantineClaim;
+pub use unseen::{Needed, needed};

@@ -80,6 +80,10 @@ impl<'a> RunRecorder<'a> {
             observation = void(observation, &changes);
         }
         let (status, content) = (observation.outcome.status(), start.content.clone());
+        if status == Status::Pass {
+            let worktree = &self.project.worktree;
+            worktree::note_written_reports(worktree, selected.name, &before, &self.snapshot);
+        }
         let after = (!changes.is_empty())
             .then(|| selected.content(&self.snapshot, &mut self.recorder.ledger));
         let content_after = after.transpose()?.filter(|after| *after != content);

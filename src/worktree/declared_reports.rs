@@ -43,6 +43,11 @@ impl DeclaredReports {
         self.named.matches(path) || (self.reached.matches(path) && reads_as_report(&top.join(path)))
     }
 
+    /// Whether only a wildcard or a folder leads to this path.
+    pub fn only_reaches(&self, path: &OsStr) -> bool {
+        self.reached.matches(path) && !self.named.matches(path)
+    }
+
     /// Like `includes`, but a name alone is not enough.
     pub fn includes_by_form(&self, top: &Path, path: &OsStr) -> bool {
         (self.named.matches(path) || self.reached.matches(path)) && reads_as_report(&top.join(path))

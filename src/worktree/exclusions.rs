@@ -39,6 +39,11 @@ impl Exclusions {
             || (!tracked && self.reports.includes(&self.top, name))
     }
 
+    /// Whether an untracked file that is left out may be an input in the form of a report.
+    pub fn is_in_doubt(&self, path: &[u8]) -> bool {
+        self.reports.only_reaches(path_from_bytes(path).as_os_str()) && !self.leaves_out(path, true)
+    }
+
     /// Whether it is one of harness's own records, beside this config or another in the same repository.
     fn is_state(&self, path: &[u8]) -> bool {
         self.state_folder.find_iter(path).any(|start| {

@@ -61,6 +61,11 @@ impl Git {
         self.ask(&arguments).is_ok_and(|answer| answer.is_some())
     }
 
+    /// Asks the file system at the top of a work tree, whatever git's setting says.
+    pub(super) fn is_case_sensitive(&self) -> bool {
+        self.folder.join(".GIT").symlink_metadata().is_err()
+    }
+
     /// Lists every file of a commit or a tree, as `-z` records.
     pub fn list_tree(&self, id: &str) -> Result<Vec<u8>> {
         self.run(&["ls-tree", "-r", "-z", "--full-tree", id])
@@ -85,8 +90,9 @@ impl Git {
         if output.status.success() {
             return Ok(output.stdout);
         }
+        let mut words = arguments.iter().map(|word| word.as_ref().to_string_lossy());
         let command =
-            arguments.first().map(|word| word.as_ref().to_string_lossy()).unwrap_or_default();
+            words.find(|it| !it.starts_with('-') && !it.contains('=')).unwrap_or_default();
         let said = output.stderr.trim().to_str_lossy();
         let message = format!("`git {command}` failed in {}: {said}", self.folder.display());
         Err(ErrorCode::Git.error(message, "make `git status` work in that folder, then try again"))

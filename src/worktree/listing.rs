@@ -24,6 +24,8 @@ pub(super) struct Listed<'a> {
 pub(super) struct Listing {
     paths: Vec<u8>,
     files: Vec<(Range<usize>, Tracking)>,
+    /// Untracked files that are left out for looking like reports.
+    pub reports: Vec<Vec<u8>>,
 }
 
 impl Listing {
@@ -59,8 +61,10 @@ pub(super) fn list_all(worktree: &Worktree) -> Result<Listing> {
 /// Lists the repository at `base`, which is empty or ends in a slash. A submodule or a
 /// nested repository is listed as its folder.
 fn list_repository(worktree: &Worktree, git: &Git, base: &[u8]) -> Result<Listing> {
-    let output =
-        git.run(&["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"])?;
+    let list = ["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"];
+    // A setting from another file system would hide a new `A` behind a tracked `a`.
+    let setting = if git.is_case_sensitive() { &["-c", "core.ignorecase=false"][..] } else { &[] };
+    let output = git.run(&[setting, &list].concat())?;
     let (mut listing, mut path) = (Listing::default(), base.to_vec());
     for record in records(&output) {
         let (tracking, name) = match record {
@@ -72,6 +76,8 @@ fn list_repository(worktree: &Worktree, git: &Git, base: &[u8]) -> Result<Listin
         path.extend_from_slice(name.strip_suffix(b"/").unwrap_or(name));
         if !worktree.exclusions.leaves_out(&path, tracking != Tracking::Untracked) {
             listing.push(&path, tracking);
+        } else if worktree.exclusions.is_in_doubt(&path) {
+            listing.reports.push(path.clone());
         }
     }
     Ok(listing)

@@ -96,6 +96,14 @@ impl Repository {
         Ok(GitHead { commit, branch: lines.next().filter(|name| name.starts_with("refs/")) })
     }
 
+    /// Whether git takes two names for one that this file system tells apart.
+    pub fn wrongly_ignores_case(&self) -> bool {
+        self.git.as_ref().filter(|git| git.is_case_sensitive()).is_some_and(|git| {
+            let setting = git.ask(&["config", "--type=bool", "core.ignorecase"]);
+            setting.is_ok_and(|value| value.as_deref() == Some("true"))
+        })
+    }
+
     /// Gives the commit that a revision names, if it names one.
     pub fn resolve_commit(&self, revision: &str) -> Result<Option<CommitId>> {
         let is_name = !revision.is_empty() && !revision.starts_with(['-', '^']);

@@ -20,7 +20,7 @@ use crate::{
     model::{CONFIG_FILE, Error, Result},
     sys::{
         joined,
-        stat::{self, FileKind, FolderCursor},
+        stat::{self, FileKind, FolderCursor, Stat},
     },
 };
 
@@ -59,6 +59,9 @@ fn scan_knowing(worktree: &Worktree, known: impl FnOnce() -> Vec<FileEntry>) -> 
     let mut snapshot = Snapshot { head: head?, ..Snapshot::default() };
     let (mut pending, mut read) = (vec![listing?], Vec::new());
     while let Some(listing) = pending.pop() {
+        let with_stat =
+            |path: &Vec<u8>| Some((path.clone(), Stat::of(&repository.absolute(path)).ok()?));
+        snapshot.reports.extend(listing.reports.iter().filter_map(with_stat));
         let unknown = known.claim(&listing);
         for (file, found) in unknown.iter().zip(read_all(repository, &unknown, started)?) {
             match found {

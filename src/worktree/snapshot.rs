@@ -1,6 +1,6 @@
 //! The files at one moment, and their content hash.
 
-use std::sync::OnceLock;
+use std::{collections::BTreeMap, sync::OnceLock};
 
 use super::{hashing::Hashes, repository::GitHead, scope::Scope};
 use crate::{
@@ -58,6 +58,8 @@ pub struct Snapshot {
     pub(super) skipped: Vec<Vec<u8>>,
     /// Reports and bundles that harness or a neighbour wrote, which are not content.
     pub(super) outputs: Vec<FileEntry>,
+    /// Untracked files that a wildcard reaches and that look like reports, which are not content.
+    pub(super) reports: BTreeMap<Vec<u8>, Stat>,
     pub(super) without_pictures: OnceLock<ContentHash>,
 }
 

@@ -4,6 +4,7 @@ mod declared;
 mod dependencies;
 mod language;
 mod masking;
+pub mod references;
 pub mod rust_items;
 mod suppressions;
 #[cfg(test)]

@@ -65,3 +65,13 @@ pub fn is_accessory(path: &str) -> bool {
 pub fn is_dependency_list(path: &str) -> bool {
     CONVENTIONS.dependency_lists.has(path)
 }
+
+pub fn is_setup(path: &str) -> bool {
+    CONVENTIONS.setup.has(path)
+}
+
+/// Goes by the path alone, and takes in the tests' data.
+pub fn is_test(path: &str) -> bool {
+    let Conventions { tests, test_names, fixtures, snapshots, .. } = &*CONVENTIONS;
+    [tests, test_names, fixtures, snapshots].iter().any(|names| names.has(path))
+}

@@ -12,7 +12,7 @@ mod splitting;
 #[cfg(test)]
 mod tests;
 
-pub use conventions::{is_accessory, is_dependency_list, is_snapshot};
+pub use conventions::{is_accessory, is_dependency_list, is_setup, is_snapshot, is_test};
 pub use files::{Parts, Roles};
 
 pub use super::reading::is_code;

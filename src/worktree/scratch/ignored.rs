@@ -25,6 +25,11 @@ fn is_left_out(path: &Path) -> bool {
         || path.join(".git").is_file()
 }
 
+/// Whether it is a cache, an installed dependency or another checkout.
+pub fn is_tools_own(path: &Path) -> bool {
+    is_left_out(path) || dependencies::is_installed(path)
+}
+
 /// Lists ignored files, and whole ignored folders with a slash at their end, from the top.
 pub fn ignored_paths(worktree: &Worktree) -> Result<Vec<Vec<u8>>> {
     let repository = &worktree.repository;
@@ -47,8 +52,7 @@ pub fn ignored_paths(worktree: &Worktree) -> Result<Vec<Vec<u8>>> {
 fn holds_own_files(path: &Path) -> bool {
     let path = path.components().as_path();
     let is_folder = path.symlink_metadata().is_ok_and(|stat| stat.is_dir());
-    !is_left_out(path)
-        && !dependencies::is_installed(path)
+    !is_tools_own(path)
         && (!is_folder || folders::entries(path).any(|entry| holds_own_files(&entry.path())))
 }
 

@@ -13,6 +13,7 @@ mod tests;
 use std::path::{Path, PathBuf};
 
 pub use ignored::ignored_paths;
+pub(super) use ignored::is_tools_own;
 pub use plan::{Origin, Replacement};
 
 use self::{
