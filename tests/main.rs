@@ -25,6 +25,7 @@ mod keys;
 mod layering;
 mod ledger;
 mod machines;
+mod manual;
 mod monorepo;
 mod output;
 mod pages;
@@ -40,5 +41,7 @@ mod stability;
 #[cfg(target_os = "linux")]
 mod surroundings;
 mod task_done;
+mod troubleshooting;
+mod tutorials;
 mod unseen;
 mod weakened;
