@@ -22,6 +22,10 @@ fn each_mistake_gives_its_line_its_cause_and_the_way_out() {
         (format!("ignore = [\"[\"]\n{GATE}"), &["line 1", "ignore"]),
         (format!("version = 2\nnew_key = 1\n{GATE}"), &["version 2", "upgrade"]),
         ("[[page]]\nname = \"home\"\npath = \"/\"\n".into(), &["[[server]]"]),
+        (format!("{GATE}min_tests = \"1\"\n"), &["line 4", "a whole number"]),
+        (format!("```toml\n{GATE}```\n"), &["line 1", "code fence"]),
+        (format!("{GATE}\"ｃｗｄ\" = \"a\"\n"), &["line 4", "write `cwd`"]),
+        (format!("{GATE}\0"), &["line 4", "zero byte"]),
         (String::new(), &["[[gate]]"]),
         (format!("{GATE}#{}", "x".repeat(1 << 20)), &["limit"]),
     ] {

@@ -42,6 +42,6 @@ pub use request::Request;
 pub use server::Server;
 pub use step::{Step, StepAction};
 pub use top_level::Config;
-pub use unknown_name::{UnknownName, unknown_name};
+pub use unknown_name::{UnknownName, in_plain_words, unknown_name};
 pub use values::Timeout;
 pub use viewport::Viewport;

@@ -11,7 +11,7 @@ use toml::de::DeTable;
 
 use super::{
     fault::{Fault, Validity},
-    unknown_name::{UnknownName, unknown_name},
+    unknown_name::{UnknownName, in_plain_words, unknown_name},
 };
 use crate::model::{CONFIG_FILE, Error, ErrorCode, IoContext, Result, text};
 
@@ -41,7 +41,7 @@ pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8], validate: fn(&T) -> Validit
         let hint = "move long commands into scripts";
         return Err(invalid(None, "it is larger than the limit of 1 MiB", hint));
     }
-    let source = text::decode(bytes).map_err(|cause| invalid(None, cause, "save it as UTF-8"))?;
+    let source = text::decode(bytes).map_err(|cause| invalid(None, &cause, cause.remedy()))?;
     // A CR left inside a multi-line command would reach the shell.
     let source = source.replace("\r\n", "\n").replace('\r', "\n");
     let table = DeTable::parse(&source).map_err(|error| explain(&source, &error))?.into_inner();
@@ -83,8 +83,10 @@ fn explain(source: &str, error: &toml::de::Error) -> Error {
     }
     let hint = if written.contains(['“', '”', '‘', '’']) {
         "replace the curly quotes with straight ones (\")".to_owned()
-    } else if written.contains(['\u{a0}', '\u{3000}', '\u{200b}', '\u{feff}']) {
+    } else if written.contains(text::INVISIBLE) {
         "the line holds an invisible or non-breaking space: type it again".to_owned()
+    } else if written.starts_with("```") {
+        "remove the Markdown code fence around the text".to_owned()
     } else if written.starts_with('[') && message.contains("expected a sequence") {
         format!("this table takes double brackets: [{written}]")
     } else if written.contains('\\') && message.contains("escape") {
@@ -92,7 +94,7 @@ fn explain(source: &str, error: &toml::de::Error) -> Error {
     } else {
         format!("correct this line: {}", text::shorten(written, 120))
     };
-    invalid(line, message, hint)
+    invalid(line, in_plain_words(message), hint)
 }
 
 /// Finds the offset of the fault's key, or of its table when the key is not written.

@@ -1,4 +1,4 @@
-//! Reads serde's message about an unknown field or variant, which it gives only as text.
+//! Reads serde's messages about an unknown name or a wrong type, which it gives only as text.
 
 use crate::model::text;
 
@@ -20,4 +20,17 @@ pub fn unknown_name(message: &str) -> Option<UnknownName<'_>> {
     let known: Vec<&str> = quoted.filter(|key| !key.starts_with('$')).collect();
     let nearest = text::nearest(word, known.iter().copied())?;
     Some(UnknownName { kind, word, nearest, known })
+}
+
+/// Says what a message expects without the names of Rust's types.
+pub fn in_plain_words(message: &str) -> String {
+    let Some((found, expected)) = message.rsplit_once("expected ") else { return message.into() };
+    let expected = match expected {
+        "u8" | "u16" | "u32" | "u64" | "usize" | "i32" | "i64" => "a whole number like 3",
+        "f32" | "f64" => "a number",
+        "a boolean" => "true or false",
+        "a sequence" => "a list",
+        other => other,
+    };
+    format!("{found}expected {expected}")
 }

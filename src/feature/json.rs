@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::files::InputFile;
 use crate::{
-    config::{UnknownName, unknown_name},
+    config::{UnknownName, in_plain_words, unknown_name},
     model::{self, ErrorCode, text},
 };
 
@@ -43,6 +43,7 @@ fn explain(source: &str, error: &serde_json::Error) -> String {
     let message = error.to_string();
     let message = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
     let written = source.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+    let found = written.get(error.column().saturating_sub(1)..).unwrap_or_default();
     let cause = match unknown_name(message) {
         Some(UnknownName { kind, word, nearest, known }) => {
             let (word, all) = (text::shorten(word, 80), known.join(", "));
@@ -54,9 +55,13 @@ fn explain(source: &str, error: &serde_json::Error) -> String {
         _ if error.is_syntax() && ["//", "/*", "```"].iter().any(|s| written.contains(s)) => {
             format!("{message}; JSON has no comments and no code fence")
         }
-        _ => text::shorten(message, 300)
-            .replace("u32", "a whole number like 3")
-            .replace("f64", "a number"),
+        _ if error.is_syntax() && found.starts_with('\'') => {
+            format!("{message}; JSON takes double quotes")
+        }
+        _ if error.is_syntax() && found.starts_with(text::INVISIBLE) => {
+            format!("{message}; an invisible or non-breaking space stands there")
+        }
+        _ => in_plain_words(&text::shorten(message, 300)),
     };
     format!("line {}: {cause} (column {})", error.line().max(1), error.column().max(1))
 }
@@ -86,6 +91,12 @@ pub fn or_default<'a, D: Deserializer<'a>, T: Deserialize<'a> + Default>(
     input: D,
 ) -> Result<T, D::Error> {
     Option::deserialize(input).map(Option::unwrap_or_default)
+}
+
+/// Text that must say something. Refused here, it is named by its line and not as a flag.
+pub fn filled<'a, D: Deserializer<'a>>(input: D) -> Result<String, D::Error> {
+    let text = Some(String::deserialize(input)?).filter(|text| !text.trim().is_empty());
+    text.ok_or_else(|| de::Error::custom("this text is empty"))
 }
 
 /// Text, or a number that stands for its digits.

@@ -4,11 +4,15 @@ use std::{borrow::Cow, fmt::Display};
 
 /// This stands in the place of a secret.
 pub const MASK: &str = "[masked]";
+/// Text that was copied from a web page or typed in Chinese has these where a space seems to be.
+pub const INVISIBLE: [char; 4] = ['\u{a0}', '\u{3000}', '\u{200b}', '\u{feff}'];
 
 #[derive(Debug, thiserror::Error)]
 pub enum DecodeError {
     #[error("line {0} is not {1}")]
     Malformed(usize, &'static str),
+    #[error("line {0} holds a zero byte, so it is not UTF-8 text")]
+    ZeroByte(usize),
     #[error("it is {0}, not plain text")]
     OtherFormat(&'static str),
 }
@@ -17,6 +21,7 @@ impl DecodeError {
     pub fn remedy(&self) -> &'static str {
         match self {
             Self::Malformed(..) => "save it as UTF-8",
+            Self::ZeroByte(_) => "save it as UTF-8, without such bytes",
             Self::OtherFormat(_) => "export or copy its text into a plain UTF-8 file",
         }
     }
@@ -50,11 +55,11 @@ pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
         return Err(DecodeError::OtherFormat(format));
     }
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let line_at = |at: usize| text[..at].matches('\n').count() + 1;
     // No text holds a zero byte, but UTF-16 without its mark is full of them.
     match text.find(|c| c == '\0' || (is_malformed && c == char::REPLACEMENT_CHARACTER)) {
-        Some(at) => {
-            Err(DecodeError::Malformed(text[..at].matches('\n').count() + 1, encoding.name()))
-        }
+        Some(at) if text[at..].starts_with('\0') => Err(DecodeError::ZeroByte(line_at(at))),
+        Some(at) => Err(DecodeError::Malformed(line_at(at), encoding.name())),
         // Some editors add a second mark to a file that has one.
         None => Ok(text.trim_start_matches('\u{feff}').to_owned()),
     }
@@ -134,7 +139,10 @@ pub fn matches_wildcards(pattern: &str, text: &str) -> bool {
 
 /// The candidate that is the fewest edits away.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = word.to_lowercase();
+    // Full-width letters lie at a fixed distance from the plain ones.
+    let narrow =
+        |c| if ('！'..='～').contains(&c) { char::from((c as u32 - 0xfee0) as u8) } else { c };
+    let word = String::from_iter(word.chars().map(narrow)).to_lowercase();
     let likeness = |candidate: &str| {
         strsim::normalized_damerau_levenshtein(&word, candidate)
             + strsim::jaro_winkler(&word, candidate)

@@ -35,11 +35,16 @@ impl Note {
             ([0xfe, 0xff, ..], Ok(text)) => (Encoding::Utf16Be, text.into_bytes()),
             _ => (Encoding::Bytes, original.to_vec()),
         };
-        // Only the minimal difference is sure to quote nothing that both texts have.
-        let steps = similar::capture_diff_slices(Algorithm::RawMyers, undone, &plain);
-        let changes = steps.iter().map(|it| it.as_tag_tuple()).filter(|it| it.0 != DiffTag::Equal);
-        let splices = changes.map(|(_, old, new)| (old.start, old.end, plain[new].to_vec()));
-        Self { version: 1, undone: Digest::of(undone), encoding, splices: splices.collect() }
+        let (mut splices, mut rest) = (Vec::new(), (0, 0));
+        for (old, new) in
+            shared_places(undone, &plain).into_iter().chain([(undone.len(), plain.len())])
+        {
+            if undone[rest.0..old] != plain[rest.1..new] {
+                splices.push((rest.0, old, plain[rest.1..new].to_vec()));
+            }
+            rest = (old + 1, new + 1);
+        }
+        Self { version: 1, undone: Digest::of(undone), encoding, splices }
     }
 
     fn apply(&self, undone: &[u8]) -> Option<Vec<u8>> {
@@ -60,6 +65,20 @@ impl Note {
         let marked = format!("\u{feff}{}", String::from_utf8(plain).ok()?);
         Some(marked.encode_utf16().flat_map(unit_bytes).collect())
     }
+}
+
+/// Pairs the places of the bytes that two texts share. Blanks may differ everywhere, which would make
+/// the search slow, so they are left out.
+fn shared_places(old: &[u8], new: &[u8]) -> Vec<(usize, usize)> {
+    let solid = |bytes: &[u8]| -> (Vec<usize>, Vec<u8>) {
+        bytes.iter().copied().enumerate().filter(|(_, byte)| !byte.is_ascii_whitespace()).unzip()
+    };
+    let ((old_places, old), (new_places, new)) = (solid(old), solid(new));
+    // Only the minimal difference is sure to quote nothing that both texts have.
+    let steps = similar::capture_diff_slices(Algorithm::RawMyers, &old, &new);
+    let shared = steps.iter().filter(|step| step.tag() == DiffTag::Equal);
+    let pairs = shared.flat_map(|step| step.old_range().zip(step.new_range()));
+    pairs.map(|(old, new)| (old_places[old], new_places[new])).collect()
 }
 
 /// Writes the first text of a file that has our part. `undone` is what taking that part out will

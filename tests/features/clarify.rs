@@ -241,3 +241,18 @@ fn the_planner_reads_the_request_and_the_answers_as_the_user_gave_them() {
     let packet = sandbox.harness(&["packet", FEATURE, "--role", "planner"]).exits(0);
     packet.says("加个导出").says("option 2: 页").says("2, as CSV").says("next: clarify");
 }
+
+#[test]
+fn a_fault_in_a_file_is_named_by_its_line_and_cause() {
+    let sandbox = Sandbox::with_feature_at("clarify", "");
+    for (command, text, cause) in [
+        ("answer", "[\n{\"question\": 1, \"words\": \" \"}]", "line 2: this text is empty"),
+        ("cover", "[{\"module\": \"users\", \"source\": \"\"}]", "line 1: this text is empty"),
+        ("ask", "[{'question': 'Why?'}]", "double quotes"),
+        ("ask", "[\n\u{a0}{\"question\": \"Why?\"}]", "non-breaking space"),
+        ("ask", "[{\"question\": \"Why?\", \"multi\": \"yes\"}]", "expected true or false"),
+    ] {
+        let arguments = ["clarify", command, FEATURE, "--file", "-"];
+        sandbox.harness_with_stdin(&arguments, text).exits(2).says(cause);
+    }
+}

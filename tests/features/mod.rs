@@ -4,6 +4,7 @@ mod at_once;
 mod clarify;
 mod contract;
 mod evaluation;
+mod growth;
 mod history;
 mod overview;
 mod probes;

@@ -88,3 +88,15 @@ fn a_bad_report_is_a_problem_and_covers_nothing() {
         assert_eq!(coverage["files"], json!({}));
     }
 }
+
+#[test]
+fn among_many_namesakes_a_name_means_the_one_file_that_ends_in_it() {
+    let sandbox = gate("cp $OUTSIDE/report c.lcov", "coverage = 'c.lcov'");
+    let record = |n: u32| format!("SF:p{n}/index.js\nDA:{n},0\nend_of_record\n");
+    sandbox.write(sandbox.outside("report"), String::from_iter((1..=300).map(record)));
+    (1..=300).for_each(|n| sandbox.write(format!("web/p{n}/index.js"), SCRIPT));
+    sandbox.write("api/p7/index.js", SCRIPT);
+    let files = coverage(&sandbox)["files"].take();
+    assert_eq!(files.as_object().unwrap().len(), 299, "p7 could mean two files");
+    assert_eq!(files["web/p30/index.js"]["not_run"], json!([[30, 30]]));
+}

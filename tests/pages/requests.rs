@@ -58,3 +58,17 @@ fn each_wrong_answer_gets_its_reason() {
     assert_outcomes(&reply, &cases.map(|case| case.2));
     assert_says(check(&reply, "/count"), "detail", "$.count should be 3, and is 2");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_wide_json_body_is_judged_without_a_tree_of_it_in_memory() {
+    let sandbox = crate::common::Sandbox::with_config(
+        "[[server]]\nname = 'web'\nstatic = 'src'\n\
+         [[request]]\nname = 'wide'\npath = '/wide.json'\nexpect_json = '[{\"last\": true}]'\n",
+    );
+    sandbox.write("src/wide.json", format!("[{}{{\"last\":true}}]", "{\"a\":0},".repeat(500_000)));
+    let peak_kib = sandbox.sh("python3 -c 'import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)' \"$HARNESS\" verify");
+    assert!(peak_kib.trim().parse::<u32>().unwrap() < 150_000, "{peak_kib} KiB for 4 MB");
+}

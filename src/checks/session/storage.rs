@@ -1,11 +1,11 @@
 //! The cookies and web storage of a user, from a storage state file, a tab or responses.
 
-use std::{cmp::Reverse, fmt::Display, iter, path::Path};
+use std::{cmp::Reverse, collections::HashMap, fmt::Display, iter, path::Path};
 
 use chromiumoxide::cdp::browser_protocol::network::CookieParam;
 use itertools::Itertools;
 use percent_encoding::percent_decode_str;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -62,9 +62,42 @@ impl Storage {
         };
         let bytes =
             fs::read_limited(&root.join(file), MAX_FILE_BYTES).map_err(|it| unusable(&it))?;
-        // The parser's own message could quote a cookie.
-        serde_json::from_str(&text::decode(&bytes).map_err(|it| unusable(&it))?)
-            .map_err(|it| unusable(&format!("it is no storage state, at line {}", it.line())))
+        Self::parse(&text::decode(&bytes).map_err(|it| unusable(&it))?).map_err(|it| unusable(&it))
+    }
+
+    /// No error quotes the text, since that could be a cookie.
+    fn parse(source: &str) -> Result<Self, String> {
+        let keys = serde_json::from_str::<HashMap<String, IgnoredAny>>(source);
+        let keys = keys.map_err(|cause| match cause.is_data() {
+            true => {
+                "it is no object, and a list of cookies goes under the key `cookies`".to_owned()
+            }
+            false => format!("it is not JSON: {cause}"),
+        })?;
+        // Any other JSON would pass for a user who is not signed in.
+        if !keys.is_empty() && !keys.contains_key("cookies") && !keys.contains_key("origins") {
+            return Err("it has neither `cookies` nor `origins`".to_owned());
+        }
+        let storage: Self =
+            serde_json::from_str(source).map_err(|cause| match cause.to_string() {
+                message if message.starts_with("missing field") => message,
+                _ => format!(
+                    "the value at line {} column {} is of the wrong kind",
+                    cause.line(),
+                    cause.column()
+                ),
+            })?;
+        let is_unfit = |text: &str| {
+            text.contains(|c: char| c.is_ascii_control() || c == ';')
+                || text.trim_matches(' ') != text
+        };
+        match storage.cookies.iter().position(|it| is_unfit(&it.name) || is_unfit(&it.value)) {
+            Some(index) => Err(format!(
+                "cookie {} holds a semicolon, a control character or an outer space, which a browser refuses",
+                index + 1
+            )),
+            None => Ok(storage),
+        }
     }
 
     /// Gives what a tab that started with this holds now. Only its present origin can be read.
@@ -171,5 +204,26 @@ fn secrets_within(name: &str, json: &Value, secrets: &mut Vec<String>) {
         Value::Array(items) => items.iter().for_each(|item| secrets_within(name, item, secrets)),
         Value::Object(map) => map.iter().for_each(|(key, item)| secrets_within(key, item, secrets)),
         _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_is_no_storage_state_is_refused_with_its_cause_and_no_value() {
+        for (source, cause) in [
+            (r#"{"cookies": [],}"#, "not JSON: trailing comma at line 1"),
+            (r#"[{"name": "sid", "value": "s3cret"}]"#, "under the key `cookies`"),
+            (r#"{"Cookies": [{"name": "sid", "value": "s3cret"}]}"#, "neither `cookies`"),
+            (r#"{"cookies": [{"value": "s3cret"}]}"#, "missing field `name`"),
+            (r#"{"cookies": ["sid=s3cret"]}"#, "line 1 column 25 is of the wrong kind"),
+            (r#"{"cookies": [{"name": "sid", "value": "s3cret\n"}]}"#, "cookie 1 holds"),
+        ] {
+            let said = Storage::parse(source).err().unwrap();
+            assert!(said.contains(cause) && !said.contains("s3cret"), "{said}");
+        }
+        assert!(Storage::parse("{}").is_ok() && Storage::parse(r#"{"origins": []}"#).is_ok());
     }
 }

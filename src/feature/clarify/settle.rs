@@ -8,7 +8,7 @@ use crate::{
     feature::{
         clarification::{MODULES, Question, position_of},
         event::FeatureEvent,
-        json::Name,
+        json::{self, Name},
         refusal::all_or_none,
         state::Phase,
         store::Feature,
@@ -25,7 +25,7 @@ pub struct AnswerInput {
     #[serde(alias = "id")]
     pub question: Name,
     /// Exactly what the user said.
-    #[serde(alias = "answer")]
+    #[serde(alias = "answer", deserialize_with = "json::filled")]
     pub words: String,
     /// The question stays open.
     #[serde(default)]
@@ -40,6 +40,7 @@ pub struct SourceInput {
     /// Any module but `stack`.
     pub module: String,
     /// Where the answer is.
+    #[serde(deserialize_with = "json::filled")]
     pub source: String,
 }
 

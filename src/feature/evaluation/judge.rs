@@ -13,7 +13,7 @@ use crate::{
     feature::{
         contract::{EvidenceKind, RubricItem, RubricViewport},
         event::{CitedRun, FeatureEvent, Judgement},
-        json::{Name, NameList},
+        json::{self, Name, NameList},
         refusal::{all_or_none, refuse_if_any},
         store::Feature,
     },
@@ -53,6 +53,7 @@ pub struct JudgeRequest {
     #[serde(default, alias = "cites")]
     pub cite: NameList,
     /// What the evidence shows.
+    #[serde(deserialize_with = "json::filled")]
     pub note: String,
 }
 

@@ -2,6 +2,7 @@
 
 use std::{
     cell::OnceCell,
+    cmp::Ordering,
     collections::HashMap,
     ffi::{OsStr, OsString},
     path::{Path, PathBuf},
@@ -19,6 +20,7 @@ const SAMPLE: usize = 200;
 pub struct ProjectFiles {
     root: PathBuf,
     cwd: PathBuf,
+    /// Namesakes are sorted from the end of their paths, so those that end alike are neighbours.
     by_name: OnceCell<HashMap<OsString, Vec<PathBuf>>>,
     /// Each module's path with a slash after it, and its folder.
     go_modules: OnceCell<Vec<(String, PathBuf)>>,
@@ -105,11 +107,21 @@ impl ProjectFiles {
                 .require_git(false)
                 .filter_entry(|entry| !NEVER_SEARCHED.iter().any(|it| entry.file_name() == *it))
                 .build();
-            walk.flatten().map(|it| (it.file_name().to_owned(), it.into_path())).into_group_map()
+            let files = walk.flatten().map(|it| (it.file_name().to_owned(), it.into_path()));
+            let mut by_name = files.into_group_map();
+            by_name.values_mut().for_each(|paths| paths.sort_by(|a, b| from_the_end(a, b)));
+            by_name
         });
-        let namesakes = by_name.get(Path::new(name).file_name().unwrap_or(OsStr::new("")));
-        namesakes.into_iter().flatten().filter(move |path| path.ends_with(name))
+        let name = Path::new(name);
+        let namesakes = by_name.get(name.file_name().unwrap_or(OsStr::new("")));
+        let namesakes = namesakes.map_or(&[][..], Vec::as_slice);
+        let first = namesakes.partition_point(|path| from_the_end(path, name).is_lt());
+        namesakes[first..].iter().take_while(move |path| path.ends_with(name))
     }
+}
+
+fn from_the_end(a: &Path, b: &Path) -> Ordering {
+    a.components().rev().cmp(b.components().rev())
 }
 
 /// Where a report's paths start: relative ones at `folder`, which a container knew as `mount`.
