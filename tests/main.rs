@@ -36,6 +36,7 @@ mod reports;
 mod rounds;
 #[cfg(target_os = "linux")]
 mod sandboxes;
+mod secrets;
 mod snapshots;
 mod stability;
 #[cfg(target_os = "linux")]

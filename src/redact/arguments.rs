@@ -1,6 +1,6 @@
 //! Secrets that are written into a command itself.
 
-use super::{shapes, variables};
+use super::{harmless::is_harmless, shapes};
 
 /// A flag that ends in one of these takes a secret, whatever its value looks like.
 const SECRET_ENDS: [&str; 9] = [
@@ -47,5 +47,5 @@ fn is_secret(name: &str, value: &str) -> bool {
     let (Some(first), Some(last)) = (words.first(), words.last()) else { return false };
     let takes_one = SECRET_ENDS.iter().any(|end| words.concat().ends_with(end))
         || (DOUBTFUL_ENDS.contains(last) && !shapes::is_plain_words(value.as_bytes()));
-    takes_one && !name.contains(' ') && !SWITCHES.contains(first) && !variables::is_harmless(value)
+    takes_one && !name.contains(' ') && !SWITCHES.contains(first) && !is_harmless(value)
 }

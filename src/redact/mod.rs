@@ -4,6 +4,7 @@ mod ansi;
 mod arguments;
 mod fields;
 mod forms;
+mod harmless;
 mod names;
 mod pieces;
 mod queries;

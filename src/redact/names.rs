@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::{shapes, variables};
+use super::{harmless::is_harmless, shapes};
 
 /// No credential's name is longer.
 pub(super) const LONGEST_NAME: usize = 64;
@@ -74,12 +74,12 @@ impl Naming {
 
     /// Whether this is a secret, and not a word such as the one in `?token=expired`.
     pub fn fits(self, value: &[u8]) -> bool {
-        let is_harmless = || variables::is_harmless(&value.to_str_lossy());
+        let is_telling = || !is_harmless(&value.to_str_lossy());
         match self {
             _ if value.len() < SHORTEST_VALUE => false,
             Self::Password => true,
-            Self::Credential => !is_harmless(),
-            Self::Plural => shapes::is_mixed(value) && !is_harmless() || looks_random(value),
+            Self::Credential => is_telling(),
+            Self::Plural => shapes::is_mixed(value) && is_telling() || looks_random(value),
             Self::Doubtful => looks_random(value),
         }
     }
@@ -97,5 +97,5 @@ pub fn names_a_credential(name: &str) -> bool {
 
 /// Like [`names_a_credential`], but not for a word such as `wrong`, which a page may show too.
 pub fn is_credential(name: &str, value: &str) -> bool {
-    names_a_credential(name) && !variables::is_harmless(value)
+    names_a_credential(name) && !is_harmless(value)
 }

@@ -15,6 +15,7 @@ use percent_encoding::percent_decode;
 
 use super::{
     ansi, arguments, fields, forms,
+    harmless::is_harmless,
     pieces::Pieces,
     queries,
     shapes::{self, Span},
@@ -84,7 +85,7 @@ impl Redactor {
             [value.into(), serde_json::from_str(&format!("\"{value}\"")).unwrap_or_default()]
         });
         let learned = in_queries.chain(in_fields);
-        let learned = learned.filter(|value: &String| !variables::is_harmless(value));
+        let learned = learned.filter(|value: &String| !is_harmless(value));
         Self { masks_fields: true, ..self.with_secrets(learned) }
     }
 

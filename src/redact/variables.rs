@@ -1,10 +1,8 @@
 //! Tells a secret variable from a harmless one.
 
-use std::path::Path;
-
 use percent_encoding::percent_decode_str;
 
-use super::{queries, shapes};
+use super::{harmless::is_harmless, queries, shapes};
 
 /// Anywhere in a name, as in `PGPASSWORD`.
 const SECRET_PARTS: [&str; 9] = [
@@ -77,17 +75,4 @@ fn names_a_secret(name: &str) -> bool {
         && !words().next_back().is_some_and(|last| DESCRIPTIONS.contains(&last))
         && !OPEN_PARTS.iter().any(|part| name.contains(part))
         && name != "PWD"
-}
-
-/// Masking `true`, `postgres` or `/tmp` would make a log unreadable, and would hide nothing.
-pub(super) fn is_harmless(value: &str) -> bool {
-    let all = |test: fn(&u8) -> bool| value.as_bytes().iter().all(test);
-    let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start))
-        // A base64 secret can start with a slash too.
-        && (value.contains('.') || all(|byte| !byte.is_ascii_uppercase()) || Path::new(value).exists());
-    value.len() < 6
-        || (value.len() <= 8 && all(u8::is_ascii_lowercase))
-        || (value.len() < 8 && all(u8::is_ascii_digit))
-        || ["undefined", "development", "production", "localhost"].contains(&value)
-        || is_path
 }

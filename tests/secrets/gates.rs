@@ -52,15 +52,16 @@ fn nothing_that_a_gate_is_given_or_prints_is_kept() {
     project.run("excuse flaky --reason 'lacked @dotenv@'", 0);
     project.run("probe run -- echo @dotenv@ --token @probe-argument@", 0).says("[masked] --token");
     project.run("verify --only @dotenv@", 2);
-    let message = "All tests pass with @dotenv@, ghp_@message@ and @gate-env@.";
-    project.run_with_stdin("check-claim --json", message, 1).says("pass with [masked]");
+    let message =
+        "All tests (@dotenv@) pass. All tests (ghp_@message@) pass. All tests (@gate-env@) pass.";
+    project.run_with_stdin("check-claim --json", message, 1).says("([masked]) pass");
     let payload = |event| {
         let cwd = &project.sandbox.root;
         json!({"hook_event_name": event, "session_id": "a", "cwd": cwd, "prompt": "Use @prompt@", "last_assistant_message": message})
     };
     project.run_with_stdin("hook start", &payload("UserPromptSubmit").to_string(), 0);
-    project.run_with_stdin("hook stop", &payload("Stop").to_string(), 0).says("pass with [masked]");
-    project.show_everything(1);
+    project.run_with_stdin("hook stop", &payload("Stop").to_string(), 0).says("([masked]) pass");
+    project.show_everything();
     project.run("doctor", 0);
     project.assert_nothing_leaked(&[]);
 }
@@ -82,7 +83,7 @@ fn nothing_that_an_experiment_a_quarantine_or_a_waiver_meets_is_kept() {
     project.run(&format!("prove --verbose {REPORTS}"), 1).says("old-tests-fail:unit");
     let waiver = "--waive old-tests-fail:unit --reason 'needs @env-file@'";
     project.run(&format!("task-done 'rotate ghp_@task@' {waiver}"), 0).says("rotate [masked]");
-    project.show_everything(0);
+    project.show_everything();
     project.sandbox.sh("cp harness.toml ../out");
     project.assert_nothing_leaked(&[]);
 }

@@ -66,8 +66,10 @@ impl Planted {
     }
 
     /// Runs every command that only reads, or that writes the evidence out again.
-    fn show_everything(&self, status: i32) {
-        self.run(&format!("status {REPORTS}"), status);
+    fn show_everything(&self) {
+        self.sandbox.commit();
+        let status = i32::from(self.sandbox.verdict() != "stable");
+        self.run(&format!("status {}", REPORTS.replace("/r.", "/status.")), status);
         self.run("status --json", status);
         self.run("bundle export ../out/evidence.tgz", 0);
         for line in ["log", "flaky", "audit", "report"] {

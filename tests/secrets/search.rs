@@ -70,9 +70,8 @@ fn text_of_picture(bytes: &[u8]) -> Option<Vec<u8>> {
 
 #[test]
 fn the_search_finds_what_is_signed_packed_and_bundled() {
-    let planted = super::Planted::new(crate::common::Sandbox::with_gate("true"));
+    let planted = super::Planted::new(crate::common::Sandbox::with_gate("cat tap"));
     // Nothing marks this value as a secret, so harness keeps it.
-    planted.write("harness.toml", "[[gate]]\nname = 'unit'\nrun = 'cat tap'\n");
     planted.write("tap", "1..1\nok 1 - @unknown@\n");
     planted.sandbox.commit();
     planted.run("verify", 0);

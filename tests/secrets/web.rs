@@ -99,6 +99,6 @@ fn nothing_that_a_page_or_a_request_sends_or_gets_is_kept() {
     project.run("probe request /login?token=@probe-query@ -H 'X-Api-Key: @probe-header@' --body password=@probe-body@ -X POST", 0);
     let step = r#"'{ fill = "[type=password]", value = "@probe-step@" }'"#;
     project.run(&format!("probe page /account --mask .private --step {step}"), 0);
-    project.show_everything(1);
+    project.show_everything();
     project.assert_nothing_leaked(&[]);
 }

@@ -22,7 +22,7 @@ fn no_words_of_a_feature_keep_a_secret() {
     project.run("new export --words 'Use ghp_@request@' --prd ../prd.md", 0);
     let questions = r#"[{"key": "ghp_@key@", "module": "stack", "question": "Is it ghp_@question@?",
         "options": [{"label": "ghp_@label@", "impact": "ghp_@impact@"}, {"label": "No"}], "waits_for": "ghp_@awaited@"},
-        {"question": "Is it \"@dotenv@\"?", "depends_on": "ghp_@key@"}]"#;
+        {"key": "second", "question": "Is it \"@dotenv@\"?", "depends_on": "ghp_@key@"}]"#;
     for _ in 0..2 {
         project.run_with_stdin("clarify ask export --file -", questions, 0);
     }
@@ -52,7 +52,7 @@ fn no_words_of_a_feature_keep_a_secret() {
         r#"{"changes": [{"section": "capabilities", "op": "add", "line": "Has ghp_@overview@"}]}"#;
     project.run_with_stdin("overview sync export --file -", sync, 0);
     project.run("report export --json", 0);
-    project.show_everything(0);
+    project.show_everything();
     project.assert_nothing_leaked(&["export/tasks.json"]);
 }
 
