@@ -45,4 +45,5 @@ mod task_done;
 mod troubleshooting;
 mod tutorials;
 mod unseen;
+mod upgrade;
 mod weakened;
