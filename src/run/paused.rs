@@ -3,7 +3,7 @@
 use super::run_recorder::StartedRun;
 use crate::{
     config::Check,
-    model::{Measurements, Observation, Outcome, Status},
+    model::{ArtifactRole, Measurements, Observation, Outcome, Status},
 };
 
 /// A pass stands, except a page's: its waits for late errors may have been cut short.
@@ -14,6 +14,10 @@ pub(super) fn allowing_for_pause(started: &StartedRun, observed: Observation) ->
     }
     let mut measured =
         Measurements { artifacts: observed.measured.artifacts, ..Default::default() };
+    // A picture that was taken too early must not become a baseline.
+    for picture in measured.artifacts.iter_mut().filter(|it| it.role == ArtifactRole::Screenshot) {
+        picture.role = ArtifactRole::Diagnostic;
+    }
     measured.details.detail = Some("harness was paused while it ran".to_owned());
     Observation { outcome: Outcome::Interrupted, measured }
 }

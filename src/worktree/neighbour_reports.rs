@@ -31,7 +31,7 @@ pub(super) struct NamedPaths {
 impl NamedPaths {
     pub fn of(config: &Config) -> Self {
         let of_gates = config.gates.iter().flat_map(|gate| {
-            let values = gate.env.iter().map(|(_, value)| value);
+            let values = gate.env.values();
             gate.precondition.iter().chain(gate.run.iter()).chain(values).map(|it| (&gate.cwd, it))
         });
         let of_servers =
