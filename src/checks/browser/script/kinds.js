@@ -13,7 +13,10 @@ function loopingElements() {
     const effect = /** @type {KeyframeEffect} */ (animation.effect);
     const turns = effect.getKeyframes().some((frame) => frame.rotate || frame.strokeDashoffset || /rotate/.test(`${frame.transform}`));
     const target = /** @type {SVGElement | null} */ (effect.target);
-    if (!target || target.closest("[role=progressbar][aria-valuenow]")) continue;
+    const bar = target?.closest("[role=progressbar][aria-valuenow]");
+    // Bootstrap draws a wait of unknown length as a full bar that keeps moving.
+    const isEndless = bar?.getAttribute("aria-valuenow") === "100" && target?.matches(".progress-bar-animated");
+    if (!target || (bar && !isEndless)) continue;
     // What grows and fades is hardly there as it starts.
     animation.currentTime = Number(effect.getComputedTiming().duration) * 0.45;
     const host = target.ownerSVGElement ?? target;

@@ -3,7 +3,7 @@
 use super::{
     super::facts::{ElementKind::*, Rect, TextBlock, TextRole::*, Zone},
     expectations::Expectations,
-    scene::{IMAGES, SPARSE, Scene, is_small_print, weight},
+    scene::{IMAGES, SPARSE, Scene, weight},
     wording,
 };
 use crate::{checks::failure::Failure, model::Reason};
@@ -15,6 +15,7 @@ const EMBLEM: f64 = 130.0;
 
 pub struct Sign {
     description: String,
+    place: Rect,
     stage: f64,
     is_icon: bool,
     /// It stands on a line of its own, and so for something that is missing there.
@@ -26,6 +27,7 @@ pub fn signs_of_waiting(scene: &Scene) -> Vec<Sign> {
     let survey = &scene.facts.survey;
     let written = survey.blocks.iter().filter(|block| says_loading(block)).map(|block| Sign {
         description: format!("\"{}\"", block.text),
+        place: block.bounds,
         stage: block.stage,
         is_icon: block.role == Control,
         is_alone: block.role != Control,
@@ -41,6 +43,7 @@ pub fn signs_of_waiting(scene: &Scene) -> Vec<Sign> {
         };
         Some(Sign {
             description: description.into(),
+            place: element.rect,
             stage: element.stage,
             is_icon: element.rect.w.max(element.rect.h) <= ICON && element.kind == Spinner,
             is_alone: element.kind != Pulse && !has_label(scene, element.rect),
@@ -91,7 +94,9 @@ fn dominant_sign(scene: &Scene) -> Option<String> {
     let has_neighbours = other_text.map(|block| block.text.chars().count()).sum::<usize>() > SPARSE;
     let holds_stage =
         |sign: &Sign| sign.stage >= 0.5 && !sign.is_icon && (has_neighbours || !sign.is_in_scene);
-    let stands_in = |sign: &Sign| is_sparse || (sign.is_alone && !scene.has_data());
+    let gaps = signs.iter().filter(|sign| sign.is_in_scene && sign.is_alone && !sign.is_icon);
+    let has_data = scene.has_data_apart_from(&gaps.map(|sign| sign.place).collect::<Vec<_>>());
+    let stands_in = |sign: &Sign| is_sparse || (sign.is_alone && !has_data);
     let dominant =
         signs.into_iter().find(|it| holds_stage(it) || (it.is_in_scene && stands_in(it)));
     Some(dominant?.description)
@@ -148,7 +153,7 @@ fn is_canvas_undrawn(scene: &Scene) -> bool {
 /// Whether it is the frame of an app, with nothing in it.
 fn is_shell(scene: &Scene) -> bool {
     let survey = &scene.facts.survey;
-    let with_role = |role| scene.with_role(role).filter(|block| !is_small_print(block));
+    let with_role = |role| scene.with_role(role).filter(|block| !scene.is_small_print(block));
     let prose = [Prose, Item, Code].into_iter().flat_map(with_role);
     let prose: usize = prose.map(|block| weight(&block.text)).sum();
     let (headings, controls) = (with_role(Heading).count(), with_role(Control).count());

@@ -7,8 +7,13 @@ use std::ptr;
 use itertools::Itertools;
 
 use super::{
-    super::facts::{ElementKind::Password, PageFacts, TextBlock, TextRole::*},
+    super::facts::{
+        ElementKind::{Button, Password},
+        PageFacts, TextBlock,
+        TextRole::*,
+    },
     expectations::Expectations,
+    leaks,
     scene::{FIELDS, SPARSE, Scene, weight},
     wording,
 };
@@ -48,7 +53,9 @@ pub fn error_page(scene: &Scene, expected: &Expectations) -> Option<Failure> {
         .or_else(|| error_alert(scene, expected))
         .or_else(|| outage(scene))
         .or_else(|| stack_trace(scene))
-        .or_else(|| logged_error(scene))?;
+        .or_else(|| logged_error(scene))
+        .or_else(|| lone_retry(scene, expected))
+        .or_else(|| raw_entries(scene))?;
     let is_expected = |text: &String| {
         wording::is_error(text)
             || (culprit.text.contains(text.as_str()) && 2 * weight(text) >= weight(&culprit.text))
@@ -56,8 +63,10 @@ pub fn error_page(scene: &Scene, expected: &Expectations) -> Option<Failure> {
     if page.expect_text.iter().any(is_expected) {
         return None;
     }
-    let from_culprit = scene.blocks.iter().skip_while(|block| !ptr::eq(**block, culprit));
-    let quote = from_culprit.take(2).filter_map(|block| block.text.lines().next()).join(" / ");
+    // A toast may lie outside the scene, and then nothing follows it.
+    let next = scene.blocks.iter().skip_while(|block| !ptr::eq(**block, culprit)).nth(1);
+    let quoted = [Some(&culprit), next].into_iter().flatten();
+    let quote = quoted.filter_map(|block| block.text.lines().next()).join(" / ");
     let detail = format!("it shows an error page: \"{quote}\"");
     let hint = "fix the error or the path; if this is the page: allow = [\"error-page\"]";
     let excerpt = if scene.blocks.len() > 2 { lines(&scene.blocks) } else { String::new() };
@@ -141,28 +150,35 @@ fn error_message<'a>(scene: &Scene<'a>) -> Option<&'a TextBlock> {
 /// An error came up by itself, and the data did not. In the colours of an error, its words may be any.
 fn error_alert<'a>(scene: &Scene<'a>, expected: &Expectations) -> Option<&'a TextBlock> {
     let PageFacts { survey, traffic, .. } = scene.facts;
-    if expected.route.has_acted || scene.has_data() || scene.count(&[Password]) > 0 {
+    if expected.route.has_acted || scene.has_plain_data() || scene.count(&[Password]) > 0 {
         return None;
     }
     let mut requests = traffic.exchanges.values().filter(|it| it.is_data());
     let was_refused = requests.any(|it| it.status >= Some(400) || it.failure().is_some());
     let is_said = |it: &&TextBlock| it.role != Control && weight(&it.text) > 0;
-    let alerts = survey.blocks.iter().filter(|it| it.is_error_alert).filter(is_said).collect_vec();
-    let Some(&alert) = alerts.first() else {
-        return scene
-            .blocks
-            .iter()
-            .copied()
-            .filter(is_said)
-            .find(|it| was_refused && announces_error(it));
-    };
+    let is_alert = |it: &&TextBlock| it.is_error_alert || (it.is_alarm && announces_error(it));
+    let mut alerts = survey.blocks.iter().filter(is_alert).filter(is_said).collect_vec();
+    if alerts.is_empty() && was_refused {
+        alerts.extend(scene.blocks.iter().copied().filter(is_said).find(|it| announces_error(it)));
+    }
+    let alert = *alerts.first()?;
+    let failures = alerts.iter().filter(|it| was_refused || announces_error(it)).collect_vec();
+    let gaps = failures.iter().map(|it| it.bounds).collect_vec();
+    // A toast is about the whole page, and not about the section that it happens to lie over.
+    if !failures.iter().any(|it| it.is_floating) && scene.has_data_apart_from(&gaps) {
+        return None;
+    }
+    let stands_with_only =
+        |role| scene.blocks.iter().all(|it| it.is_error_alert || it.role == role);
     // Otherwise it may be a standing notice, such as one of an unpaid bill.
     let is_news = alert.is_floating
-        || was_refused
+        || !failures.is_empty()
         || survey.has_empty_table
-        || scene.blocks.iter().all(|block| block.is_error_alert || block.role == Control)
-        || alerts.iter().any(|it| announces_error(it) || wording::names_trouble(&it.text));
-    is_news.then_some(alert)
+        || stands_with_only(Control)
+        || stands_with_only(Heading)
+        || alerts.iter().any(|it| wording::names_trouble(&it.text));
+    (is_news && (alert.is_error_alert || was_refused || !discusses_errors(scene, alert)))
+        .then_some(alert)
 }
 
 /// A notice of maintenance is all there is.
@@ -204,6 +220,28 @@ fn logged_error<'a>(scene: &Scene<'a>) -> Option<&'a TextBlock> {
         wording::is_boundary_report(&logged.text) || logged.error.as_deref().is_some_and(is_telling)
     });
     (explains || (is_all_alarm && offers_retry)).then_some(lead)
+}
+
+/// Nothing was tried yet, and a line or two and a button to try again are all there is.
+fn lone_retry<'a>(scene: &Scene<'a>, expected: &Expectations) -> Option<&'a TextBlock> {
+    let offers_retry = scene.with_role(Control).any(|it| wording::is_second_try(&it.text));
+    // A figure makes it a result, such as a score.
+    let has_figure = scene.blocks.iter().any(|it| it.text.contains(char::is_numeric));
+    let is_all = scene.substance(|_| false) + scene.facts.survey.beyond < 4 * SPARSE
+        && (1..=2).contains(&scene.count(&[Button]))
+        && scene.count(&FIELDS) == 0
+        && !scene.has_data();
+    scene.lead().filter(|_| offers_retry && is_all && !has_figure && !expected.route.has_acted)
+}
+
+/// Every entry is a raw value such as `[object Object]`, so none of the data is shown.
+fn raw_entries<'a>(scene: &Scene<'a>) -> Option<&'a TextBlock> {
+    let is_about_code = scene.facts.survey.is_about_code;
+    let is_raw = |it: &TextBlock| !it.has_code && leaks::is_leaked_value(&it.text, is_about_code);
+    let is_all = scene.with_role(Item).count() >= 2
+        && scene.with_role(Item).all(is_raw)
+        && scene.substance(is_raw) < 2 * SPARSE;
+    scene.with_role(Item).next().filter(|_| is_all)
 }
 
 /// Errors are its subject: a title other than the suspect says so, the navigation lists the page

@@ -9,6 +9,7 @@ mod expectations;
 mod faults;
 mod leaks;
 mod scene;
+mod sections;
 mod sign_in;
 #[cfg(test)]
 mod tests;

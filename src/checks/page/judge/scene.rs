@@ -1,13 +1,17 @@
 //! The part of a picture that is the page's own, and how much it says.
 
+use std::ptr;
+
+use itertools::Itertools;
+
 use super::{
     super::facts::{
         ElementKind::{self, *},
-        PageFacts, TextBlock,
+        PageFacts, Rect, TextBlock,
         TextRole::{self, *},
         VisibleElement, Zone,
     },
-    wording,
+    sections, wording,
 };
 use crate::model::text::is_cjk;
 
@@ -24,12 +28,16 @@ pub struct Scene<'a> {
     pub elements: Vec<&'a VisibleElement>,
     /// Nothing shows but navigation, header and footer.
     pub is_only_surround: bool,
+    footer_top: Option<f64>,
 }
 
 impl<'a> Scene<'a> {
     pub fn of(facts: &'a PageFacts) -> Self {
+        let footer_top = sections::unmarked_footer(facts);
         let within = |zones: &[Zone]| {
-            let zone = |it: &TextBlock| if is_small_print(it) { Zone::Surround } else { it.zone };
+            let zone = |it: &TextBlock| {
+                if is_small_print(it, footer_top) { Zone::Surround } else { it.zone }
+            };
             // A dialog is in front of `main`, wherever it stands in the markup.
             let counts = |it: &&TextBlock| {
                 (it.is_layer && it.zone == Zone::Other) || zones.contains(&zone(it))
@@ -39,7 +47,8 @@ impl<'a> Scene<'a> {
             let elements =
                 facts.survey.elements.iter().filter(|element| zones.contains(&element.zone));
             let is_only_surround = zones.contains(&Zone::Surround);
-            Self { facts, blocks: blocks.collect(), elements: elements.collect(), is_only_surround }
+            let (blocks, elements) = (blocks.collect(), elements.collect());
+            Self { facts, blocks, elements, is_only_surround, footer_top }
         };
         let mut narrow = [&[Zone::Main][..], &[Zone::Main, Zone::Other]].into_iter().map(within);
         let found = narrow.find(|scene| {
@@ -73,27 +82,48 @@ impl<'a> Scene<'a> {
         said.rev().max_by(|a, b| a.size.total_cmp(&b.size)).copied()
     }
 
+    pub fn is_small_print(&self, block: &TextBlock) -> bool {
+        is_small_print(block, self.footer_top)
+    }
+
     /// Whether it shows more than the frame that is there before the data: a title, a sentence or
     /// two, a toolbar and the head of a table.
     pub fn has_data(&self) -> bool {
-        let own = self.blocks.iter().filter(|block| !block.is_error_alert && !block.is_floating);
-        let is_figure = |text: &str| {
-            text.contains(char::is_numeric)
-                && 2 * text.matches(char::is_numeric).count() >= weight(text)
+        self.has_data_apart_from(&[])
+    }
+
+    /// A gap is the place of a spinner or an error. The sentences around it introduce what is
+    /// missing there, so only another section can show that sentences are the page's data.
+    pub fn has_data_apart_from(&self, gaps: &[Rect]) -> bool {
+        let headings = self.with_role(Heading).collect_vec();
+        let whole = sections::whole_sections(&headings, self.lead(), gaps);
+        let is_in_whole_section = |block: &&TextBlock| {
+            sections::heading_over(&headings, block.bounds)
+                .is_some_and(|heading| whole.iter().any(|it| ptr::eq(*it, heading)))
         };
-        let (mut entries, mut prose, sections) = (0, 0, self.with_role(Heading).count());
-        for block in own.filter(|block| block.role != Control) {
-            // Under a title alone, a sentence with a number is most often a count of no rows.
-            let reports =
-                sections >= 2 && block.role == Prose && block.text.contains(char::is_numeric);
-            entries += usize::from(block.role == Item || is_figure(&block.text) || reports);
-            prose += if block.role == Heading { 0 } else { weight(&block.text) };
-        }
-        entries >= 2
-            || prose + self.facts.survey.beyond >= 5 * SPARSE
-            || (sections >= 4 && prose >= SPARSE)
+        let is_report = |it: &&TextBlock| it.role == Prose && it.text.contains(char::is_numeric);
+        // Under a title alone, a sentence with a number is most often a count of no rows.
+        let has_reports = self.statements().filter(is_report).any(|it| is_in_whole_section(&it))
+            && self.statements().filter(|it| is_entry(it) || is_report(it)).count() >= 2;
+        let has_sections = headings.len() >= 4 && whole.len() >= 2 && self.prose() >= SPARSE;
+        self.has_plain_data() || has_reports || has_sections
+    }
+
+    /// Whether it has rows, figures, a long text, a large image or a form. No frame has those.
+    pub fn has_plain_data(&self) -> bool {
+        self.statements().filter(|block| is_entry(block)).count() >= 2
+            || self.prose() + self.facts.survey.beyond >= 5 * SPARSE
             || self.share_of(&IMAGES) > 0.12
             || self.count(&FIELDS) >= 4
+    }
+
+    fn statements(&self) -> impl Iterator<Item = &'a TextBlock> {
+        let is_own = |it: &&TextBlock| !it.is_error_alert && !it.is_floating;
+        self.blocks.iter().copied().filter(is_own).filter(|block| block.role != Control)
+    }
+
+    fn prose(&self) -> usize {
+        self.statements().filter(|it| it.role != Heading).map(|it| weight(&it.text)).sum()
     }
 
     /// How much the page delivers apart from the suspect passages. Titles and controls are there
@@ -117,8 +147,16 @@ impl<'a> Scene<'a> {
     }
 }
 
-pub fn is_small_print(block: &TextBlock) -> bool {
-    block.role == Prose && block.zone != Zone::Main && wording::is_legal(&block.text)
+/// It is a row or a figure.
+fn is_entry(block: &TextBlock) -> bool {
+    let digits = block.text.matches(char::is_numeric).count();
+    block.role == Item || (digits > 0 && 2 * digits >= weight(&block.text))
+}
+
+fn is_small_print(block: &TextBlock, footer_top: Option<f64>) -> bool {
+    let is_in_flow = !block.is_floating && !block.is_layer;
+    (is_in_flow && footer_top.is_some_and(|top| block.bounds.y >= top))
+        || (block.role == Prose && block.zone != Zone::Main && wording::is_legal(&block.text))
 }
 
 /// Counts letters, digits and pictographs. A Chinese character says as much as three letters.

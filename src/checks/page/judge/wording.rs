@@ -34,7 +34,8 @@ patterns! {
     SOURCE = ("", r"[^ ]\.(m?[jt]sx?|vue|svelte|astro|s?css|py|rb|php)(:| ?\()[0-9]+|\([0-9]+:[0-9]+\)|Module not found|Can't resolve", "");
     LISTING = ("^", r"(index of|directory listing( for|:)?|listing directory|files within) ?([^ ]*/|\.)|.{1,20}的(目录|索引)列表$", "");
     LEGAL = ("", "©|^copyright |rights reserved|privacy.{1,12}terms|terms.{1,20}privacy|版权所有|icp备", "");
-    RETRY = ("", "retry|try again|reload|refresh the page|重试|再试|重新加载|再試行|다시 시도|erneut|réessayer|reintentar|повторить", "");
+    SECOND_TRY = ("", "retry|try again|重试|再试|再試行|다시 시도|erneut|réessayer|reintentar|повторить", "");
+    RELOAD = ("", "reload|refresh the page|重新加载", "");
     TOPIC = ("", "errors|error (log|code|handling|report|rate|message)|exceptions|handling|troubleshoot|faq|status|(^| )logs?( |$)|incident|issue|debug|how to|guide|错误(码|代码|处理|日志)|日志|常见问题|排查|状态", "");
 }
 
@@ -163,7 +164,12 @@ pub fn is_listing(text: &str) -> bool {
 }
 
 pub fn is_retry(text: &str) -> bool {
-    RETRY.is_match(&text.to_lowercase())
+    is_second_try(text) || RELOAD.is_match(&text.to_lowercase())
+}
+
+/// Unlike "Reload", it implies that the first try failed.
+pub fn is_second_try(text: &str) -> bool {
+    SECOND_TRY.is_match(&text.to_lowercase())
 }
 
 pub fn is_about_errors(title: &str) -> bool {
