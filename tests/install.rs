@@ -269,7 +269,8 @@ fn a_setting_that_turns_hooks_off_is_named_unless_a_nearer_one_overrides_it() {
     let sandbox = Sandbox::with_gate("true");
     sandbox.write(sandbox.outside("home").join(CLAUDE), r#"{"disableAllHooks": true}"#);
     sandbox.harness(&["install", "claude-code"]).exits(0).says("`disableAllHooks` to true");
-    sandbox.harness(&["doctor"]).says("home/.claude/settings.json sets `disableAllHooks`");
+    let doctor = sandbox.harness(&["doctor"]).says("warning: hooks: claude-code runs no hook");
+    doctor.says("home/.claude/settings.json sets `disableAllHooks`");
     sandbox.write(".claude/settings.local.json", r#"{"disableAllHooks": false}"#);
     assert!(!sandbox.harness(&["doctor"]).stdout.contains("disableAllHooks"));
     sandbox.write(AGENTS[3].1, r#"{"hooksConfig": {"enabled": false}}"#);

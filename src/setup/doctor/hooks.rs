@@ -4,7 +4,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::item::DoctorItem;
+use super::item::{DoctorItem, Readiness};
 use crate::setup::agent::Agent;
 
 const LIMITS: [(Agent, &str); 4] = [
@@ -39,7 +39,13 @@ pub(super) fn examine(root: &Path) -> Vec<DoctorItem> {
         let detail = format!("{} will not find `harness` on PATH", names().join(" and "));
         DoctorItem::lacking("hooks", false, detail, "add this program's folder to PATH")
     };
-    let mut items = vec![summary];
+    let off = agents.iter().filter_map(|agent| agent.switched_off(root));
+    let mut items =
+        off.map(|(cause, hint)| DoctorItem::lacking("hooks", false, cause, &hint)).collect_vec();
+    // Hooks that are turned off must not also be called ok.
+    if items.is_empty() || summary.status != Readiness::Ok {
+        items.push(summary);
+    }
     let unreadable = Agent::unreadable_settings(root).into_iter();
     items.extend(unreadable.map(|(agent, error)| DoctorItem::failed(agent.name, false, &error)));
     for (agent, limits) in LIMITS.iter().filter(|(agent, _)| agents.contains(agent)) {
@@ -47,9 +53,6 @@ pub(super) fn examine(root: &Path) -> Vec<DoctorItem> {
             let detail = format!("its hooks are missing or outdated in {}", files.join(" and "));
             let hint = format!("run: harness install {}", agent.name);
             items.push(DoctorItem::lacking(agent.name, false, detail, &hint));
-        }
-        if let Some((cause, hint)) = agent.switched_off(root) {
-            items.push(DoctorItem::lacking(agent.name, false, cause, &hint));
         }
         items.push(DoctorItem::ok(agent.name, *limits));
     }
