@@ -14,8 +14,7 @@ use regex::bytes::Regex;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Value, json};
 use tokio::{
-    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
-    net::unix::pipe,
+    io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader},
     sync::{mpsc, oneshot},
 };
 
@@ -103,8 +102,7 @@ pub struct CdpClient(mpsc::UnboundedSender<Order>);
 
 impl CdpClient {
     pub fn over(channel: Channel) -> io::Result<Self> {
-        let requests = pipe::Sender::from_owned_fd(channel.requests)?;
-        let replies = pipe::Receiver::from_owned_fd(channel.replies)?;
+        let (requests, replies) = channel.into_streams()?;
         let ((sender, orders), (outbox, calls)) =
             (mpsc::unbounded_channel(), mpsc::unbounded_channel());
         // A write that waits for room must not hold up the reading.
@@ -140,7 +138,7 @@ impl CdpClient {
 
 async fn send_calls(
     mut calls: mpsc::UnboundedReceiver<MethodCall>,
-    mut requests: pipe::Sender,
+    mut requests: impl AsyncWrite + Unpin,
 ) -> io::Result<()> {
     while let Some(call) = calls.recv().await {
         let mut message = serde_json::to_vec(&call)?;
@@ -159,7 +157,7 @@ fn parse(message: &[u8]) -> Option<Message<CdpEvent>> {
 async fn relay(
     mut orders: mpsc::UnboundedReceiver<Order>,
     outbox: mpsc::UnboundedSender<MethodCall>,
-    replies: pipe::Receiver,
+    replies: impl AsyncRead + Unpin,
 ) -> Option<()> {
     let mut messages = BufReader::with_capacity(READ_BYTES, replies).split(END);
     let (mut ids, mut waiting) = ((1..).map(CallId::new), HashMap::new());

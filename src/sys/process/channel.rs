@@ -6,14 +6,25 @@ use std::{
 };
 
 use rustix::io::fcntl_dupfd_cloexec;
+use tokio::net::unix::pipe;
 
 /// The child reads from the first of these descriptors, and writes to the second.
 const CHILD_DESCRIPTORS: [i32; 2] = [3, 4];
 
 /// The ends that harness keeps.
 pub struct Channel {
-    pub requests: OwnedFd,
-    pub replies: OwnedFd,
+    requests: OwnedFd,
+    replies: OwnedFd,
+}
+
+impl Channel {
+    /// Hands both ends to the runtime, inside which it must be called.
+    pub fn into_streams(self) -> io::Result<(pipe::Sender, pipe::Receiver)> {
+        Ok((
+            pipe::Sender::from_owned_fd(self.requests)?,
+            pipe::Receiver::from_owned_fd(self.replies)?,
+        ))
+    }
 }
 
 #[derive(Debug)]
