@@ -49,9 +49,19 @@ impl Store {
             let real = place.ancestors().find_map(|it| it.canonicalize().ok());
             real.is_some_and(|real| !real.starts_with(top))
         };
-        Self::places().filter(is_outside).find_map(|it| Self::at(&it).ok()).ok_or_else(|| {
-            let message = "no folder outside the checkout can be written, and a copy needs one";
-            ErrorCode::Io.error(message, "set XDG_CACHE_HOME or TMPDIR to such a folder")
+        let mut first = None;
+        for place in Self::places().filter(is_outside) {
+            match Self::at(&place) {
+                Ok(store) => return Ok(store),
+                Err(error) => first = first.or(Some(error)),
+            }
+        }
+        let message = "no folder outside the checkout can be written, and a copy needs one";
+        let hint = "set XDG_CACHE_HOME or TMPDIR to such a folder";
+        Err(match first {
+            Some(it) => ErrorCode::Io
+                .error(format!("{message}: {}", it.message), format!("{hint}, or {}", it.hint)),
+            None => ErrorCode::Io.error(message, hint),
         })
     }
 
