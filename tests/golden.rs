@@ -139,3 +139,11 @@ fn a_cited_probe_with_its_warning_and_events_that_came_together_open() {
     assert_eq!(cited["probe"], "page / at 200x150");
     assert_eq!(each(&cited["warnings"], "id"), ["leaked-value"]);
 }
+
+#[test]
+fn a_note_of_install_still_gives_the_settings_back() {
+    let project = Sandbox::folder();
+    project.copy_fixture("golden/installed-v1");
+    project.harness(&["uninstall", "claude-code"]).exits(0);
+    assert_eq!(project.read(".claude/settings.json"), "{\"model\":\"opus\",\"hooks\":{}}\n");
+}

@@ -93,3 +93,15 @@ fn what_it_installed_is_upgraded_or_removed_without_force() {
         assert_eq!(project.sh(installed), "");
     }
 }
+
+#[test]
+fn evidence_that_covered_a_neighbours_report_stays_stable() {
+    let mut project = Sandbox::folder();
+    let archive = repository_path("fixtures/golden/release-8f80267/neighbours.tar.gz");
+    project.sh(&format!("tar -xzf '{}' -C \"$OUTSIDE\"", archive.display()));
+    project.root.push("web");
+    assert_eq!(project.verdict(), "stable");
+    project.json(&["task-done", "T"], 0);
+    project.sh("echo >> ../api/out.xml; $HARNESS verify; echo >> ../api/out.xml");
+    assert_eq!(project.verdict(), "stable");
+}

@@ -60,6 +60,6 @@ impl Digest {
 /// The two hashes under which a check's runs on some files may be recorded.
 pub struct CheckContent {
     pub own: ContentHash,
-    /// This also covers all of the config and every baseline. The first release knew no other.
+    /// This also covers all of the config, every baseline and the reports of other projects. The first release knew no other.
     pub broad: ContentHash,
 }

@@ -100,6 +100,8 @@ fn set_reports_aside(Worktree { repository, named, .. }: &Worktree, snapshot: &m
     if !own.is_empty() || !others.is_empty() {
         let is_report = |it: &mut FileEntry| own.includes(it) || others.contains(&it.path);
         snapshot.outputs = snapshot.entries.extract_if(.., is_report).collect();
+        let theirs = snapshot.outputs.iter().filter(|it| !own.includes(it));
+        snapshot.of_neighbours = theirs.map(|it| it.path.clone()).collect();
     }
 }
 

@@ -1,6 +1,11 @@
 //! The files at one moment, and their content hash.
 
-use std::{collections::BTreeMap, sync::OnceLock};
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::OnceLock,
+};
+
+use itertools::Itertools;
 
 use super::{hashing::Hashes, repository::GitHead, scope::Scope};
 use crate::{
@@ -58,6 +63,8 @@ pub struct Snapshot {
     pub(super) skipped: Vec<Vec<u8>>,
     /// Reports and bundles that harness or a neighbour wrote, which are not content.
     pub(super) outputs: Vec<FileEntry>,
+    /// The paths of those that a neighbour wrote, which earlier releases took for content.
+    pub(super) of_neighbours: HashSet<Vec<u8>>,
     /// Untracked files that a wildcard reaches and that look like reports, which are not content.
     pub(super) reports: BTreeMap<Vec<u8>, Stat>,
     pub(super) without_pictures: OnceLock<ContentHash>,
@@ -101,7 +108,16 @@ impl Snapshot {
             None if baselines.is_empty() => broad.clone(),
             None => self.with_own_pictures(scope),
         };
-        CheckContent { own, broad }
+        CheckContent { own, broad: self.with_neighbours_reports(scope).unwrap_or(broad) }
+    }
+
+    fn with_neighbours_reports(&self, scope: &Scope) -> Option<ContentHash> {
+        let is_covered = |it: &&FileEntry| scope.inputs.is_none() || scope.covers_broadly(&it.path);
+        let reports = self.outputs.iter().filter(|it| self.of_neighbours.contains(&it.path));
+        let mut reports = reports.filter(is_covered).peekable();
+        reports.peek()?;
+        let entries = self.entries.iter().filter(is_covered);
+        Some(content_hash(entries.merge_by(reports, |a, b| a.path <= b.path)))
     }
 
     /// The files that all checks without `inputs` share are hashed once, however many pages there are.
