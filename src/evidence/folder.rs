@@ -1,6 +1,6 @@
 //! The evidence folder, and the lock of its one writer.
 
-use std::{path::Path, time::Duration};
+use std::{fs::File, io::Write, path::Path, time::Duration};
 
 use crate::{
     model::{
@@ -17,7 +17,12 @@ const QUIET_WAIT: Duration = Duration::from_millis(150);
 pub fn create_folder(root: &Path) -> Result<()> {
     let ignore = root.join(EVIDENCE_IGNORE_FILE);
     let is_there = std::fs::read(&ignore).is_ok_and(|bytes| bytes == b"*\n");
-    if is_there { Ok(()) } else { fs::write_atomic(&ignore, b"*\n") }
+    // The first one is written in place: nothing would ignore a temporary file that a kill left.
+    let create = || {
+        ignore.parent().map_or(Ok(()), fs::create_folders)?;
+        File::create_new(&ignore)?.write_all(b"*\n")
+    };
+    if is_there || create().is_ok() { Ok(()) } else { fs::write_atomic(&ignore, b"*\n") }
 }
 
 pub struct WriteLock {
