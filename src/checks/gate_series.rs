@@ -7,7 +7,8 @@ use tokio::runtime::{Builder, Runtime};
 use super::{context::Context, dispatch::Checks};
 use crate::{
     config::{Config, Gate},
-    model::{ErrorCode, Observation, Result},
+    model::{Observation, Result},
+    sys::runtime,
 };
 
 /// The gates share their servers, which end when this is dropped.
@@ -19,10 +20,7 @@ pub struct GateSeries<'a> {
 impl<'a> GateSeries<'a> {
     /// Within an async task, this and its use belong in `block_in_place`.
     pub fn new(config: &'a Config, context: Context) -> Result<Self> {
-        let runtime = Builder::new_current_thread().enable_all().build().map_err(|cause| {
-            let hint = "raise the limits on threads and open files, then try again";
-            ErrorCode::Runtime.error("cannot start the runtime", hint).caused_by(cause)
-        })?;
+        let runtime = runtime::start(&mut Builder::new_current_thread())?;
         Ok(Self { checks: Checks::new(config, context)?, runtime })
     }
 

@@ -3,6 +3,7 @@
 pub mod folders;
 pub mod fs;
 pub mod process;
+pub mod runtime;
 pub mod sandbox;
 pub mod stat;
 pub mod temporary;

@@ -27,6 +27,7 @@ use crate::{
     model::{self, ErrorCode, Reason},
     sys::{
         process::{self, Background, Channel, Grace, Launch},
+        runtime,
         temporary::TemporaryFolder,
     },
 };
@@ -91,11 +92,7 @@ pub struct Connected {
 
 /// Starts the browser that pages would get, and ends it. Gives its program and its version.
 pub fn try_browser() -> model::Result<(PathBuf, String)> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let runtime = runtime.map_err(|cause| {
-        let hint = "raise the limit on open files, then try again";
-        ErrorCode::Runtime.error("cannot start the runtime", hint).caused_by(cause)
-    })?;
+    let runtime = runtime::start(&mut tokio::runtime::Builder::new_current_thread())?;
     let started = runtime.block_on(async {
         let mut browser = Browser::start()?;
         let version = browser.connect().await?.version;
