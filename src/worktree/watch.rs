@@ -56,7 +56,7 @@ impl Watch {
     pub fn stop(&mut self) -> Sightings {
         let Some((stop, thread)) = self.running.take() else { return Sightings::default() };
         drop(stop);
-        thread.join().unwrap_or_default()
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 }
 
