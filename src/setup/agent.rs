@@ -20,7 +20,7 @@ use crate::{
 };
 
 const HOOKS: &str = include_str!("../../config/templates/hooks.json");
-const ADDED: &str = "added the stop hook";
+const ADDED: &str = "added harness's hooks";
 const SHARED_SKILLS: &str = ".agents/skills";
 /// These belong to tools that would hold the skills to the project's own Markdown style, and fail its gates.
 const MARKDOWN_IGNORES: [&str; 2] = [".prettierignore", ".markdownlintignore"];
@@ -162,7 +162,7 @@ impl Agent {
             let settings = read_settings(&changes, path)?;
             if settings.has_ours() {
                 let undone = self.without_hooks(&settings, &root.join(path))?;
-                let detail = "removed the stop hook";
+                let detail = "removed harness's hooks";
                 originals::write_last(&mut changes, path, undone.as_deref(), detail)?;
             }
         }
