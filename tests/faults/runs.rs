@@ -70,6 +70,15 @@ fn a_first_verify_may_be_killed_at_any_point() {
 }
 
 #[test]
+fn a_kill_before_the_evidence_ignores_itself_leaves_nothing_to_commit() {
+    let project = Sandbox::with_gate(NOTING_GATE);
+    let sweep = Sweep::rehearse(&project, &["verify", "--verbose"]);
+    let outcome = sweep.kill_at_first_write_in(".harness/evidence/");
+    project.assert_no_litter();
+    assert_recovers(&project, &[], &outcome);
+}
+
+#[test]
 fn a_first_verify_may_find_the_disk_full_at_any_point() {
     first_verify(Fault::FullDisk, 20);
 }

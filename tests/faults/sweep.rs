@@ -61,6 +61,12 @@ impl<'a> Sweep<'a> {
         }
     }
 
+    pub fn kill_at_first_write_in(&self, folder: &str) -> Outcome {
+        let mut writes = self.trace.lines().filter(|line| line.starts_with("write("));
+        let nth = writes.position(|line| line.contains(folder)).unwrap() + 1;
+        self.strike_at(&Point { call: "write".into(), nth }, Fault::Kill).unwrap()
+    }
+
     fn points(&self, fault: Fault) -> Vec<Point> {
         let mut counts = HashMap::new();
         let point = |line: &str| {
