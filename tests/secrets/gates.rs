@@ -6,6 +6,10 @@ use super::{Planted, REPORTS};
 use crate::{common::Sandbox, proof::support::*};
 
 const ENV_FILE: &str = "API_TOKEN=@env-file@\n";
+/// Any 32 bytes are an Ed25519 key, so the planted secret can be most of one.
+const SIGNING_KEY: &str = "-----BEGIN PRIVATE KEY-----
+MC4CAQAwBQYDK2VwBCIEIA@signing-key@AAAAAAAAAA
+-----END PRIVATE KEY-----";
 
 #[test]
 fn nothing_that_a_gate_is_given_or_prints_is_kept() {
@@ -13,6 +17,8 @@ fn nothing_that_a_gate_is_given_or_prints_is_kept() {
     project.set_env("DEPLOY_TOKEN", "@environment@");
     project.set_env("DATABASE_URL", "postgres://app:@url-variable@@db/app");
     project.set_env("CUT_TOKEN", "@shortened@");
+    project.set_env("HARNESS_SIGNING_KEY", SIGNING_KEY);
+    project.write("../key.pem", SIGNING_KEY);
     project.write(".gitignore", ".env\nvars\nreports\n");
     project.write(".env", "DB_PASSWORD=@dotenv@\n");
     project.write("vars", ENV_FILE);
@@ -37,7 +43,7 @@ fn nothing_that_a_gate_is_given_or_prints_is_kept() {
         r#". ./.env; echo 1..2; echo "ok 1 - takes $API_TOKEN"; echo "not ok 2 - takes $DB_PASSWORD"
         echo "Error: $DEPLOY_TOKEN $DATABASE_URL $SIGNING_SECRET $2" >&2
         echo "assert '${CUT_TOKEN:0:13}...${CUT_TOKEN: -13}' == ''"; echo "$CUT_TOKEN" | fold -w 19
-        printf %s "$DEPLOY_TOKEN" | base64
+        printf %s "$DEPLOY_TOKEN" | base64; sed -n 2p ../key.pem; cat ../key.pem; echo
         echo ghp_@token-shape@ https://me:@url-password@@example.com "/a?token=@printed-query@""#,
     );
     project.write(

@@ -7,8 +7,8 @@ use crate::common::{
 };
 
 fn project() -> Planted {
-    let project =
-        Planted::new(Sandbox::with_config(&format!("{CONFIG}[feature]\nstable_evaluations = 1\n")));
+    let config = format!("{CONFIG}[feature]\nstable_evaluations = 1\nmax_cycles = 1\n");
+    let project = Planted::new(Sandbox::with_config(&config));
     project.write(".gitignore", ".env\n");
     project.write(".env", "DB_PASSWORD=@dotenv@\n");
     project.sandbox.commit();
@@ -44,6 +44,11 @@ fn no_words_of_a_feature_keep_a_secret() {
     }
     project.run("clarify-done export", 0).says("tasks.json, line 5, holds a secret");
     project.run("replan export --reason ghp_@replan@", 0);
+    project.sandbox.walk_to("evaluate");
+    project.run("eval start export --by first", 0);
+    project.run("judge export R2 --score 0 --cite unit --note 'Fails with ghp_@failure@'", 0);
+    project.run("eval finish export", 1);
+    project.run("resume export --reason ghp_@resumption@", 0);
     project.sandbox.walk_to("evaluate");
     project.run("eval start export --by 'judge ghp_@judge@'", 0);
     project.run("judge export R2 --score 1 --cite unit --note 'Works with ghp_@note@'", 0);
