@@ -64,11 +64,22 @@ fn escapes_in(text: &[u8]) -> u64 {
     let Some(block) = text.first_chunk::<BLOCK>() else {
         return text.iter().rev().fold(0, |found, byte| found << 1 | u64::from(*byte == ESCAPE));
     };
-    // The compiler compares these as vectors. The product gathers each byte's lowest bit in the top one.
-    let flags = block.map(|byte| u8::from(byte == ESCAPE));
-    let gathered =
-        |word: &[u8; 8]| u64::from_le_bytes(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    flags.as_chunks().0.iter().rev().fold(0, |found, word| found << 8 | gathered(word))
+    let mut found = 0;
+    for word in block.as_chunks().0.iter().rev() {
+        found = found << 8 | escapes_in_word(u64::from_le_bytes(*word));
+    }
+    found
+}
+
+/// Compares eight bytes at once by arithmetic, since a build for size makes no vectors of a loop.
+#[inline(always)]
+fn escapes_in_word(word: u64) -> u64 {
+    const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
+    let differences = word ^ u64::from_le_bytes([ESCAPE; 8]);
+    // The sum carries into the top bit of each byte whose other bits are not all zero.
+    let top_bits = !(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS);
+    // The product gathers these eight bits in the highest byte.
+    (top_bits >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56
 }
 
 /// Copying a fixed length is quicker than a short copy of unknown length.
