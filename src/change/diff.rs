@@ -3,15 +3,17 @@
 use std::{
     cell::OnceCell,
     collections::{BTreeMap, HashMap},
-    time::Duration,
 };
 
 use bstr::ByteSlice;
 use itertools::Itertools;
 use rayon::prelude::*;
-use similar::{ChangeTag, TextDiff};
+use similar::ChangeTag;
 
-use super::roles::{Parts, Roles};
+use super::{
+    line_diff::LineDiff,
+    roles::{Parts, Roles},
+};
 use crate::{
     model::{CONFIG_FILE, CommitId, ErrorCode, Result},
     project::Project,
@@ -24,8 +26,6 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 const MAX_FILES_READ: usize = 2000;
 /// More new files than this are an import, which nobody reviews line by line.
 pub const MAX_ADDED: usize = 500;
-/// Past this, a diff is still right, and no longer the shortest.
-const PATIENCE: Duration = Duration::from_millis(200);
 
 pub struct Diff {
     /// The id of the earlier tree, or of its commit.
@@ -214,14 +214,14 @@ fn as_text(bytes: Option<&[u8]>) -> String {
 }
 
 impl ChangedFile {
-    pub fn line_diff(&self) -> TextDiff<'_, '_, str> {
-        TextDiff::configure().timeout(PATIENCE).diff_lines(&self.old_text, &self.new_text)
+    pub fn line_diff(&self) -> LineDiff<'_> {
+        LineDiff::new(&self.old_text, &self.new_text)
     }
 
     pub fn lines(&self) -> &ChangedLines {
         self.lines.get_or_init(|| {
             let mut lines = ChangedLines::default();
-            for change in self.line_diff().iter_all_changes() {
+            for change in self.line_diff().lines() {
                 let (list, index) = match change.tag() {
                     ChangeTag::Equal => continue,
                     ChangeTag::Insert => (&mut lines.added, change.new_index()),

@@ -15,6 +15,7 @@ mod failing_tests;
 mod gather;
 mod ignored_lists;
 mod ignored_source;
+mod line_diff;
 mod lost_tests;
 mod notices;
 mod quarantine;

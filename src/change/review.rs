@@ -215,8 +215,7 @@ fn experiment_notice(plan: &Plan) -> Option<Notice> {
 }
 
 fn edit(change: &Comparison, file: &ChangedFile) -> Edit {
-    let diff =
-        file.line_diff().unified_diff().context_radius(2).missing_newline_hint(false).to_string();
+    let diff = file.line_diff().unified(2);
     let masked = change.present.project.full_redactor().text(&diff);
     let shown = masked.lines().take(MAX_EDIT_LINES).map(|line| text::shorten(line, MAX_LINE_CHARS));
     let cut = masked.lines().nth(MAX_EDIT_LINES).map(|_| "…".into());

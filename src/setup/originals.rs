@@ -5,7 +5,10 @@
 //! of the difference. It holds none of the file's settings, and is committed to serve every clone.
 
 use serde::{Deserialize, Serialize};
-use similar::{Algorithm, DiffTag};
+use similar::{
+    DiffTag,
+    algorithms::{Capture, Compact, Replace, myers},
+};
 
 use super::edits::FileEdits;
 use crate::model::{Digest, Result, paths::INSTALLED_DIR, text};
@@ -75,7 +78,9 @@ fn shared_places(old: &[u8], new: &[u8]) -> Vec<(usize, usize)> {
     };
     let ((old_places, old), (new_places, new)) = (solid(old), solid(new));
     // Only the minimal difference is sure to quote nothing that both texts have.
-    let steps = similar::capture_diff_slices(Algorithm::RawMyers, &old, &new);
+    let mut found = Compact::new(Replace::new(Capture::new()), &old, &new);
+    let Ok(()) = myers::diff_deadline_raw(&mut found, &old, 0..old.len(), &new, 0..new.len(), None);
+    let steps = found.into_inner().into_inner().into_ops();
     let shared = steps.iter().filter(|step| step.tag() == DiffTag::Equal);
     let pairs = shared.flat_map(|step| step.old_range().zip(step.new_range()));
     pairs.map(|(old, new)| (old_places[old], new_places[new])).collect()
