@@ -19,6 +19,7 @@ use crate::{
 /// # Safety
 /// No other thread may be running.
 pub unsafe fn main() -> ExitCode {
+    exit_on_panic();
     let arguments: Vec<OsString> = env::args_os().collect();
     if arguments.get(1).is_some_and(|first| first == process::SUPERVISE) {
         return process::supervise(&arguments[2..]).map_or(exit::ERROR, |()| exit::OK).into();
@@ -46,6 +47,15 @@ pub unsafe fn main() -> ExitCode {
     let command = arguments.iter().skip(1).find(|word| *word != "--json");
     let is_hook = command.is_some_and(|word| word == "hook");
     ExitCode::from(if is_hook && code == exit::USAGE { exit::REFUSED } else { code })
+}
+
+/// A release would abort, and a core file would hold the signing key.
+fn exit_on_panic() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        report(panic);
+        std::process::exit(exit::ERROR.into());
+    }));
 }
 
 fn session(signing_key: Option<String>, is_verbose: bool) -> Session {

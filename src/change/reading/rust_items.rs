@@ -6,6 +6,7 @@ use itertools::Itertools;
 use syn::{Attribute, ImplItem, Meta, Token, Visibility, punctuated::Punctuated, spanned::Spanned};
 
 use super::{language::Language, masking::Masked};
+use crate::sys;
 
 /// The parser recurses, so it gets a large stack and no input that could exhaust it.
 const STACK_BYTES: usize = 256 << 20;
@@ -40,7 +41,7 @@ pub fn parse(text: &str) -> Option<RustFile> {
     };
     std::thread::scope(|scope| {
         let parser = std::thread::Builder::new().stack_size(STACK_BYTES);
-        parser.spawn_scoped(scope, parse).ok()?.join().ok()?
+        sys::joined(parser.spawn_scoped(scope, parse).ok()?)
     })
 }
 
