@@ -1,6 +1,5 @@
 //! Checks all of history, and sets a broken ledger aside on request.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{reply::Refusable, session::Session};
@@ -20,7 +19,8 @@ pub struct AuditRequest {
     pub reset: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct AuditReply {
     #[serde(flatten)]
     pub audit: Audit,
@@ -32,7 +32,8 @@ pub struct AuditReply {
     pub was_asked_to_reset: bool,
 }
 
-#[derive(PartialEq, Serialize, JsonSchema)]
+#[derive(PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum AuditVerdict {
     Clean,

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::session::Session;
@@ -16,7 +15,8 @@ use crate::{
     sys::fs,
 };
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ApproveReply {
     pub check: String,
     /// The files that were written, from the root.

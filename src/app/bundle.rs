@@ -6,7 +6,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
@@ -32,7 +31,8 @@ use crate::{
 
 const ZIP_START: &[u8] = b"PK\x03\x04";
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ExportReply {
     pub path: String,
     pub verdict: Verdict,

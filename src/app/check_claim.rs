@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::session::Session;
@@ -13,14 +12,16 @@ use crate::{
     rules::claims::{self, CheckedClaim, ClaimResult, Evidence},
 };
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CheckClaimReply {
     pub claims: Vec<ClaimReply>,
     /// The command that would make the lacking evidence. Correcting the message has none.
     pub next: Next,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ClaimReply {
     /// The sentence or clause, as written.
     pub text: String,

@@ -1,6 +1,5 @@
 //! Binds a stable verdict to a commit, and signs that a task is done.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
@@ -46,7 +45,8 @@ pub struct DoneSubject<'a> {
     pub stable_passes: Option<u32>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct DoneReply {
     #[serde(flatten)]
     pub verdict: VerdictReply,
@@ -57,7 +57,8 @@ pub struct DoneReply {
     pub warnings: Vec<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RecordRef {
     pub task: String,
     pub feature: Option<String>,

@@ -1,6 +1,5 @@
 //! Clears a check's penalty, on the record.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::session::Session;
@@ -15,7 +14,8 @@ pub struct ExcuseRequest {
     pub reason: String,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ExcuseReply {
     pub check: String,
     pub receipt: ReceiptRef,

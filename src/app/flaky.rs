@@ -7,7 +7,6 @@ use std::{
 };
 
 use itertools::Itertools;
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::session::Session;
@@ -19,13 +18,15 @@ use crate::{
     model::{ContentHash, ReceiptId, Result, Status},
 };
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct FlakyReply {
     /// The one with the most failures comes first.
     pub flaky: Vec<Flake>,
 }
 
-#[derive(Default, Serialize, JsonSchema)]
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Flake {
     pub check: String,
     /// There is none where the runs name no test, so that only the check as a whole is known to flake.

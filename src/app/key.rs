@@ -1,6 +1,5 @@
 //! Shows the signing key, and trusts others.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::session::Session;
@@ -9,7 +8,8 @@ use crate::{
     model::{KeyId, Result, SignerInfo},
 };
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct KeyReply {
     #[serde(flatten)]
     pub signer: SignerInfo,
@@ -18,7 +18,8 @@ pub struct KeyReply {
     pub trusted: Vec<KeyId>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct TrustReply {
     pub key_id: KeyId,
     pub path: String,

@@ -1,6 +1,5 @@
 //! `probe` runs one check that is not in the config, and signs a receipt that counts towards nothing.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{runtime, session::Session};
@@ -15,7 +14,8 @@ use crate::{
 /// A longer log is left to be opened.
 const MAX_OUTPUT_BYTES: u64 = 8 * 1024;
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ProbeReply {
     /// It has no streak.
     pub probe: CheckReport,

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::session::Session;
@@ -21,7 +20,8 @@ pub struct PruneRequest {
     pub dry_run: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct PruneReply {
     #[serde(flatten)]
     pub pruned: Pruned,

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use itertools::Itertools;
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{flaky, runtime, session::Session};
@@ -39,7 +38,8 @@ pub struct QuarantineRequest {
     pub tries: u32,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct QuarantineReply {
     pub check: String,
     pub base: CommitId,
@@ -48,7 +48,8 @@ pub struct QuarantineReply {
     pub next: Next,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct QuarantinedTest {
     #[serde(flatten)]
     pub entry: QuarantineEntry,

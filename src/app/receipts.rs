@@ -1,6 +1,5 @@
 //! `log` and `show`. They quote records as they were signed, so a reply wraps the stored form.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{reply::Refusable, session::Session};
@@ -20,14 +19,16 @@ pub struct LogRequest {
     pub failed: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct LogReply {
     pub receipts: Vec<ReceiptReply>,
     #[serde(skip)]
     pub is_damaged: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ReceiptReply {
     #[serde(flatten)]
     pub reference: ReceiptRef,
@@ -38,7 +39,8 @@ pub struct ReceiptReply {
     pub signed: Receipt,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub enum ShowReply {
     Receipt {
@@ -55,7 +57,8 @@ pub enum ShowReply {
     },
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RunDetails {
     detail: Option<String>,
     hint: Option<String>,

@@ -1,6 +1,5 @@
 //! What replies share.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -10,7 +9,8 @@ use crate::model::Error;
 pub type Refusable<T> = (T, Option<Error>);
 
 /// What harness says of itself. Each is an object with that one field.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Description {
     Help(String),

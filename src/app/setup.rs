@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{reply::Refusable, session::Session};
@@ -16,7 +15,8 @@ use crate::{
     worktree::{self, Repository},
 };
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct InitReply {
     #[serde(flatten)]
     pub edits: FileEdits,
@@ -28,7 +28,8 @@ pub struct InitReply {
     pub is_key_new: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct DoctorReply {
     pub ready: bool,
     pub items: Vec<DoctorItem>,

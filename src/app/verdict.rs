@@ -2,7 +2,6 @@
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::session::Session;
@@ -18,7 +17,8 @@ use crate::{
 
 const MAX_PICTURE_BYTES: u64 = 32 << 20;
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct VerdictReply {
     #[serde(flatten)]
     pub assessment: Assessment,
@@ -40,7 +40,8 @@ pub struct VerdictReply {
     pub is_refused: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct FindingReply {
     pub id: FindingId,
     pub message: String,

@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 
 use console::Style;
-use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -46,15 +45,15 @@ struct JsonReply {
 }
 
 impl Output {
-    pub fn of(reply: &(impl Serialize + JsonSchema + Text)) -> Self {
+    pub fn of(reply: &(impl Serialize + Text)) -> Self {
         Self { fields: Some(json!(reply)), lines: reply.text(), ..Self::default() }
     }
 
-    pub fn from_reply(reply: Result<impl Serialize + JsonSchema + Text>) -> Result<Self> {
+    pub fn from_reply(reply: Result<impl Serialize + Text>) -> Result<Self> {
         Ok(Self::of(&reply?))
     }
 
-    pub fn refusable((reply, error): Refusable<impl Serialize + JsonSchema + Text>) -> Self {
+    pub fn refusable((reply, error): Refusable<impl Serialize + Text>) -> Self {
         Self { error, ..Self::of(&reply) }
     }
 

@@ -1,18 +1,19 @@
 //! `[clarify]` and `[feature]`.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::fault::{Validity, refuse, validate_count};
 
 /// How questions about a feature are put to the user.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub struct ClarifySettings {
     pub mode: ClarifyMode,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum ClarifyMode {
     /// One question a round: the most upstream.
@@ -23,17 +24,18 @@ pub enum ClarifyMode {
 }
 
 /// What it takes for a feature to be done.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub struct FeatureSettings {
     /// Passing evaluations in a row, on the same content, each by a different judge.
-    #[schemars(range(min = 1))]
+    #[cfg_attr(test, schemars(range(min = 1)))]
     pub stable_evaluations: u32,
     /// Failed evaluations after which the feature pauses for a person.
-    #[schemars(range(min = 1))]
+    #[cfg_attr(test, schemars(range(min = 1)))]
     pub max_cycles: u32,
     /// The least score of a passing evaluation.
-    #[schemars(range(min = 0, max = 1))]
+    #[cfg_attr(test, schemars(range(min = 0, max = 1)))]
     pub pass_score: f64,
 }
 

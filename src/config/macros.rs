@@ -5,7 +5,8 @@
 macro_rules! check_table {
     ($(#[$meta:meta])* pub struct $name:ident { $($own:tt)* }) => {
         $(#[$meta])*
-        #[derive(Clone, Debug, serde::Deserialize, serde::Serialize, schemars::JsonSchema)]
+        #[derive(Clone, Debug, serde::Deserialize, serde::Serialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
         #[serde(deny_unknown_fields)]
         pub struct $name {
             /// Unique among all checks.
@@ -17,10 +18,10 @@ macro_rules! check_table {
             #[serde(default)]
             pub inputs: Texts,
             /// Replaces the top-level `stable_passes` for this check.
-            #[schemars(range(min = 1))]
+            #[cfg_attr(test, schemars(range(min = 1)))]
             pub stable_passes: Option<u32>,
             /// Replaces the top-level `max_passes` for this check.
-            #[schemars(range(min = 1))]
+            #[cfg_attr(test, schemars(range(min = 1)))]
             pub max_passes: Option<u32>,
             $($own)*
         }
@@ -31,6 +32,7 @@ pub(super) use check_table;
 /// Gives a value that is read by hand its JSON Schema, under this name.
 macro_rules! schema {
     ($type:ty, $name:literal, $($schema:tt)+) => {
+        #[cfg(test)]
         impl schemars::JsonSchema for $type {
             fn schema_name() -> std::borrow::Cow<'static, str> {
                 $name.into()

@@ -3,7 +3,6 @@
 use std::borrow::Borrow;
 
 use itertools::Itertools;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -76,7 +75,7 @@ check_table! {
         #[serde(default)]
         pub baseline: bool,
         /// The share of pixels that may differ from the baseline, from 0 (the default) to 0.5.
-        #[schemars(range(min = 0.0, max = 0.5))]
+        #[cfg_attr(test, schemars(range(min = 0.0, max = 0.5)))]
         pub baseline_tolerance: Option<f64>,
         /// CSS selectors of elements to paint over in the picture and leave out of the comparison.
         #[serde(default)]
@@ -84,7 +83,8 @@ check_table! {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum ColorScheme {
     Light,

@@ -1,6 +1,5 @@
 //! `[proof]`.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -12,7 +11,8 @@ use super::{
 const REQUIRABLE: [&str; 2] = ["new-test", "coverage"];
 
 /// With this table, a change that edits tests or their set-up must also pass the base's tests.
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub struct Proof {
     /// Globs of the test files, in place of each stack's convention.

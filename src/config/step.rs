@@ -3,7 +3,6 @@
 use std::fmt;
 
 use itertools::Itertools;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -13,7 +12,8 @@ use super::{
 };
 
 /// One thing that a user does. A selector is CSS, or `text=Sign in`.
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Step {
     /// Opens this path.
@@ -27,7 +27,7 @@ pub struct Step {
     /// Drags the element with this selector onto `to`.
     drag: Option<String>,
     /// Scrolls to the element with this selector, to `top` or `bottom`, or by this many pixels.
-    #[schemars(with = "Option<Value>")]
+    #[cfg_attr(test, schemars(with = "Option<Value>"))]
     scroll: Option<Scalar>,
     /// Types `value` into the field with this selector.
     fill: Option<String>,
@@ -51,7 +51,7 @@ pub struct Step {
     #[serde(default)]
     expect_no_text: Texts,
     /// Waits until a file of this name has been downloaded. `*` stands for any text, and `true` for any name.
-    #[schemars(with = "Option<Value>")]
+    #[cfg_attr(test, schemars(with = "Option<Value>"))]
     expect_download: Option<Scalar>,
     /// Answers the `alert`, `confirm` or `prompt` that the step before it opened, or else the next one.
     dialog: Option<DialogChoice>,
@@ -60,7 +60,7 @@ pub struct Step {
     /// Takes a further picture with this name.
     pub(super) screenshot: Option<String>,
     /// For `fill`, `select` and `dialog`. `$NAME` and `${NAME}` come from the environment and are masked.
-    #[schemars(with = "Option<Value>")]
+    #[cfg_attr(test, schemars(with = "Option<Value>"))]
     value: Option<Scalar>,
     /// For `press`: the element to focus first.
     selector: Option<String>,
@@ -70,13 +70,14 @@ pub struct Step {
     #[serde(default)]
     file: Texts,
     /// For `mock`. The default is 200.
-    #[schemars(range(min = 200, max = 599))]
+    #[cfg_attr(test, schemars(range(min = 200, max = 599)))]
     status: Option<u16>,
     /// For `mock`: text, or a table or list to send as JSON.
     body: Option<Value>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum DialogChoice {
     Accept,

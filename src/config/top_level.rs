@@ -1,6 +1,5 @@
 //! The whole of `harness.toml`, and how its checks and servers depend on each other.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
@@ -21,19 +20,20 @@ use super::{
 use crate::model::{Policy, Result};
 
 /// The checks that must pass before work on this project is called done.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[schemars(title = "harness.toml")]
+#[cfg_attr(test, schemars(title = "harness.toml"))]
 pub struct Config {
     /// The version of this file's format. It is 1.
     #[serde(rename = "version")]
     _version: Option<u32>,
     /// Consecutive passes that each check needs on the same content.
     #[serde(default = "default_stable_passes")]
-    #[schemars(range(min = 1))]
+    #[cfg_attr(test, schemars(range(min = 1)))]
     pub stable_passes: u32,
     /// Failures never raise a check's required passes past this. The default is 4 × `stable_passes`.
-    #[schemars(range(min = 1))]
+    #[cfg_attr(test, schemars(range(min = 1)))]
     pub max_passes: Option<u32>,
     /// Globs of files that are not content, beyond what git ignores.
     #[serde(default)]

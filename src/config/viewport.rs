@@ -3,7 +3,6 @@
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use serde_json::json;
 use toml::Value;
 
 use super::{macros::schema, values::one_or_many};
@@ -104,9 +103,11 @@ schema!(Viewports, "Viewports", {"anyOf": [
     {"type": "object", "additionalProperties": one_schema()},
 ]});
 
+#[cfg(test)]
 fn one_schema() -> serde_json::Value {
-    let side = json!({"type": "integer", "minimum": SIDE.start(), "maximum": SIDE.end()});
-    json!({
+    let side =
+        serde_json::json!({"type": "integer", "minimum": SIDE.start(), "maximum": SIDE.end()});
+    serde_json::json!({
         "type": ["string", "object"],
         "examples": ["desktop", "tablet", "mobile", "375x667"],
         "properties": {"name": {"type": "string"}, "width": side, "height": side},

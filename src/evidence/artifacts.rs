@@ -5,7 +5,6 @@ use std::{
     path::Path,
 };
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
@@ -19,7 +18,8 @@ use crate::{
 
 const SMALL_BYTES: u64 = 256 * 1024;
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Artifact {
     pub role: ArtifactRole,
     /// The path starts at the root.

@@ -2,7 +2,6 @@
 
 use std::{collections::BTreeSet, path::Path};
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
@@ -18,7 +17,8 @@ use super::{
 };
 use crate::model::{Digest, KeyId, Result, paths::FAILURE_LOG_FILE};
 
-#[derive(Default, Serialize, JsonSchema)]
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Audit {
     pub receipts: u64,
     pub artifacts: u64,

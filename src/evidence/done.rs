@@ -2,7 +2,6 @@
 
 use std::{collections::BTreeSet, path::Path};
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -24,7 +23,8 @@ use crate::{
 /// A record names each skipped test, so it can be far larger than a receipt.
 const MAX_BYTES: u64 = 256 << 20;
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct DoneRecord {
     pub task: String,
     pub feature: Option<String>,
@@ -55,7 +55,8 @@ impl Predicate for DoneRecord {
     const TYPE: &'static str = "urn:harness:done:v1";
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct DoneCheck {
     pub name: String,
     pub tests: Option<StoredCounts>,

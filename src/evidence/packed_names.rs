@@ -4,7 +4,6 @@ use std::io::Read;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use flate2::{Compression, read};
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// About 25,000 names fit. A larger suite is compared by its counts.
@@ -12,7 +11,8 @@ const MAX_PACKED_BYTES: usize = 192 << 10;
 const MAX_UNPACKED_BYTES: u64 = 64 << 20;
 
 /// A sorted JSON list, gzipped, in base64.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct PackedNames(String);
 
 impl PackedNames {

@@ -2,7 +2,6 @@
 
 use std::{collections::BTreeMap, path::Path};
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{
@@ -23,7 +22,8 @@ use crate::{
 /// This rises whenever harness comes to count or name the same output otherwise.
 pub const COUNTING: u32 = 1;
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Receipt {
     #[serde(flatten)]
     pub entry: ReceiptEntry,
@@ -42,7 +42,8 @@ impl Predicate for Receipt {
     const TYPE: &'static str = "urn:harness:receipt:v1";
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "entry", rename_all = "lowercase")]
 pub enum ReceiptEntry {
     Run(Box<Run>),
@@ -67,7 +68,8 @@ pub enum ReceiptEntry {
 }
 
 /// What is known when a run starts. It is signed then, so that a killed run leaves a trace.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RunStart {
     pub check: Declaration,
     /// The content hash of the check's own files.
@@ -89,7 +91,8 @@ pub struct RunStart {
     pub folder: String,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Run {
     #[serde(flatten)]
     pub start: RunStart,
@@ -165,7 +168,8 @@ impl Run {
 }
 
 /// It counts towards no streak or penalty.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Experiment {
     pub kind: ExperimentKind,
     pub result: ExperimentResult,
@@ -175,7 +179,8 @@ pub struct Experiment {
     pub restored: Digest,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Excuse {
     pub check: String,
     pub content: ContentHash,
@@ -183,12 +188,13 @@ pub struct Excuse {
 }
 
 /// A test was seen failing without the present change, so it may be quarantined.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct QuarantineEvidence {
     pub check: String,
     pub test: String,
     /// It vouches for no entry that ends later.
-    #[schemars(with = "String")]
+    #[cfg_attr(test, schemars(with = "String"))]
     pub until: Day,
     /// Where there are several, the base is their merge.
     pub base: Vec<CommitId>,
@@ -202,7 +208,8 @@ pub struct QuarantineEvidence {
 
 /// The artifacts of this chain's receipts up to `through` may be gone, apart from those `kept`.
 /// Each prune replaces the one before it.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Prune {
     pub through: u64,
     /// The numbers are sorted.
@@ -216,7 +223,8 @@ impl Prune {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Reset {
     /// The folder that holds the broken ledger.
     pub set_aside: String,

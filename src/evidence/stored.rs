@@ -1,13 +1,13 @@
 //! The stored twins of values that replies show too, so that a change to a reply can't reach the disk.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Counts, FindingId, Waiver};
 
 macro_rules! stored_twin {
     ($stored:ident of $live:ident { $($field:ident: $type:ty),+ }) => {
-        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
         pub struct $stored { $(pub $field: $type),+ }
 
         impl From<$live> for $stored {

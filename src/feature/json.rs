@@ -1,6 +1,5 @@
 //! Parses the JSON that people and agents write, giving every error its line.
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 
@@ -100,13 +99,15 @@ pub fn filled<'a, D: Deserializer<'a>>(input: D) -> Result<String, D::Error> {
 }
 
 /// Text, or a number that stands for its digits.
-#[derive(Clone, Debug, Default, JsonSchema)]
-#[schemars(description = "", extend("type" = ["string", "integer"]))]
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(description = "", extend("type" = ["string", "integer"])))]
 pub struct Name(pub String);
 
 /// A list of names, or a single one.
-#[derive(Clone, Debug, Default, JsonSchema)]
-#[schemars(rename = "Names", description = "", schema_with = "list_schema")]
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Names", description = "", schema_with = "list_schema"))]
 pub struct NameList(pub Vec<String>);
 
 fn name<E: de::Error>(value: Value) -> Result<String, E> {
@@ -134,7 +135,8 @@ impl<'de> Deserialize<'de> for NameList {
     }
 }
 
-fn list_schema(generator: &mut SchemaGenerator) -> Schema {
+#[cfg(test)]
+fn list_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
     let name = generator.subschema_for::<Name>();
-    json_schema!({"anyOf": [{"type": "array", "items": name}, name]})
+    schemars::json_schema!({"anyOf": [{"type": "array", "items": name}, name]})
 }

@@ -17,7 +17,8 @@ use crate::model::Result;
 /// A shorter criterion is a common word, and taking it out would garble the note.
 const MIN_CRITERION_BYTES: usize = 12;
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct PacketSection {
     pub title: String,
     /// The path, from the root, is that of the file which it quotes.

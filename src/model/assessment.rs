@@ -1,6 +1,5 @@
 //! The verdict with everything behind it. Paths start at the project's root.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -15,7 +14,8 @@ use super::{
 };
 
 /// Only `rules::assess` makes one. The fields that are not serialized reach a reply as words.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Assessment {
     pub verdict: Verdict,
     /// The checks that the verdict covers, when not all of them.
@@ -81,7 +81,8 @@ impl Note {
     }
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CheckReport {
     pub name: String,
     pub kind: CheckKind,
@@ -106,7 +107,8 @@ pub struct CheckReport {
 }
 
 /// How far a check is from stable on one content.
-#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Streak {
     /// Its passes in a row.
     #[serde(rename = "streak")]
@@ -122,11 +124,12 @@ pub struct Streak {
     /// The first few tests whose failures raised `required`.
     pub raised_by: Vec<String>,
     /// Its passes no longer count, since they rested on a quarantine that ended on this day.
-    #[schemars(with = "Option<String>")]
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub quarantine_ended: Option<Day>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RunReport {
     pub status: Status,
     pub reason: Option<Reason>,
@@ -151,20 +154,23 @@ pub struct RunReport {
     pub artifacts: Vec<ArtifactRef>,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ArtifactRef {
     pub role: ArtifactRole,
     pub path: String,
     pub blake3: Digest,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct SignerInfo {
     pub key_id: KeyId,
     pub source: KeySource,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum KeySource {
     Home,

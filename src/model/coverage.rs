@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// What the coverage reports of one run say. It is stored as the artifact with role `coverage`.
@@ -25,7 +24,8 @@ pub struct FileCoverage {
 }
 
 /// Changed lines of one file that no gate ran.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Uncovered {
     /// The path starts at the root.
     pub path: String,

@@ -2,14 +2,14 @@
 
 use std::ops::BitXor;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::ids::BlobId;
 
 /// It adds up: the steps from one tree to another give the same as one stride. So a run on
 /// uncommitted files can be matched with the commit that later held them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(into = "String", try_from = "String")]
 pub struct Delta(u128);
 

@@ -5,7 +5,8 @@ use std::{io, path::Path, sync::Arc};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-#[derive(Clone, Debug, thiserror::Error, serde::Serialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, thiserror::Error, serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[error("{message}")]
 pub struct Error {
     #[serde(skip)]
@@ -96,7 +97,8 @@ pub enum ErrorKind {
 
 macro_rules! error_codes {
     ($($kind:ident { $($code:ident: $cause:literal,)+ })+) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
         #[serde(rename_all = "kebab-case")]
         pub enum ErrorCode {
             $($(#[doc = $cause] $code,)+)+

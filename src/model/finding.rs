@@ -1,6 +1,5 @@
 //! The ways in which the checks can demand less than they did.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -119,7 +118,8 @@ impl Finding {
 }
 
 /// A finding that someone accepted, with their reason.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Waiver {
     pub id: FindingId,
     pub message: String,

@@ -1,11 +1,11 @@
 //! The step that a reply says comes next.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::invocation::Invocation;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Action {
     None,
@@ -26,7 +26,8 @@ pub enum Action {
 }
 serde_plain::derive_display_from_serialize!(Action);
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Next {
     pub action: Action,
     /// The command for it, which is empty where there is none.

@@ -1,6 +1,5 @@
 //! What a config demands, in the form that receipts and done records store.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -10,7 +9,8 @@ use super::{check::CheckKind, quarantine::QuarantineEntry};
 /// so a key added in a later version changes no stored declaration.
 pub type Settings = serde_json::Map<String, Value>;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Policy {
     pub ignore: Vec<String>,
     pub rewrites: Vec<String>,
@@ -29,7 +29,8 @@ impl Policy {
 }
 
 /// One check as the config declares it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Declaration {
     pub name: String,
     pub kind: CheckKind,

@@ -2,7 +2,6 @@
 //! added, with a default, and none may change its meaning.
 
 use itertools::Itertools;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_plain::derive_display_from_serialize;
 
@@ -12,8 +11,9 @@ use super::{
 };
 
 /// Its notices are facts until `render` has worded them.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[schemars(rename = "Review")]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Review"))]
 pub struct Review<N = WordedNotice> {
     /// What HEAD would hold had this task done nothing.
     pub base: Option<CommitId>,
@@ -74,8 +74,9 @@ impl Review {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[schemars(rename = "Notice")]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Notice"))]
 pub struct WordedNotice {
     pub id: String,
     pub message: String,
@@ -85,14 +86,16 @@ pub struct WordedNotice {
 }
 
 /// Each test is named as its runner names it, or else as its source does.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct TestChanges {
     pub added: Vec<String>,
     pub removed: Vec<String>,
     pub changed: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ExperimentReport {
     pub kind: ExperimentKind,
     pub check: String,
@@ -105,7 +108,8 @@ pub struct ExperimentReport {
     pub log: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum ExperimentKind {
     /// The base's tests and set-up run on the present source.
@@ -119,7 +123,8 @@ pub enum ExperimentKind {
 }
 derive_display_from_serialize!(ExperimentKind);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum ExperimentResult {
     Passes,
@@ -128,13 +133,15 @@ pub enum ExperimentResult {
 }
 derive_display_from_serialize!(ExperimentResult);
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct TriedTest {
     pub name: String,
     pub result: TriedTestResult,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum TriedTestResult {
     Fails,
@@ -143,7 +150,8 @@ pub enum TriedTestResult {
 }
 derive_display_from_serialize!(TriedTestResult);
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Edit {
     pub path: String,
     /// Otherwise it is a test, or a test's data.
@@ -153,7 +161,8 @@ pub struct Edit {
 }
 
 /// A picture baseline that the base had with other bytes.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ChangedPicture {
     pub path: String,
     pub before: BlobId,

@@ -28,14 +28,16 @@ pub enum ClarifyRequest {
     Confirm { words: String },
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ClarifyReply {
     #[serde(flatten)]
     pub change: Clarified,
     open_questions: usize,
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub enum Clarified {
     Asked { questions: Vec<QuestionName> },

@@ -23,7 +23,8 @@ pub struct EvalStartRequest {
     pub server_urls: Vec<String>,
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct EvalStartReply {
     #[serde(flatten)]
     pub verdict: VerdictReply,
@@ -61,14 +62,16 @@ pub enum JudgeInput {
     File(InputFile),
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub enum JudgeReply {
     One(JudgementView),
     Several { judgements: Vec<JudgementView> },
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct JudgementView {
     round: Digest,
     pub item: String,

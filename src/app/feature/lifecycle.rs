@@ -12,7 +12,8 @@ use crate::{
     setup::ignored_records,
 };
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct NewReply {
     pub path: String,
     pub prd: Option<Numbering>,
@@ -28,7 +29,8 @@ pub fn new(session: &Session, request: NewRequest) -> Result<WithNext<NewReply>>
     Ok(WithNext::new(session, &feature, reply)?.warn_if_any(warnings))
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct DraftReply {
     pub written: Vec<String>,
 }
@@ -39,7 +41,8 @@ pub fn draft(session: &Session, name: &str) -> Result<WithNext<DraftReply>> {
     WithNext::new(session, &feature, DraftReply { written: contract::draft(&feature)? })
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ClarifyDoneReply {}
 
 pub fn clarify_done(session: &Session, name: &str) -> Result<WithNext<ClarifyDoneReply>> {
@@ -49,7 +52,8 @@ pub fn clarify_done(session: &Session, name: &str) -> Result<WithNext<ClarifyDon
     Ok(WithNext::new(session, &feature, ClarifyDoneReply {})?.warn(warnings))
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ReplanReply {
     boundaries_changed: bool,
     pub prd: Option<Numbering>,
@@ -68,7 +72,8 @@ pub fn replan(
     Ok(reply.warn_if_any(contract::imported_warnings(&feature)))
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ResumeReply {}
 
 pub fn resume(session: &Session, name: &str, reason: &str) -> Result<WithNext<ResumeReply>> {

@@ -10,7 +10,8 @@ use crate::{
     model::{Next, Result},
 };
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct NextStep {
     /// A word of `argv` in angle brackets is for the caller to fill in.
     #[serde(flatten)]
@@ -43,8 +44,9 @@ impl NextStep {
 
 /// What a command did to a feature, and where that leaves it. The step here replaces any `next` of
 /// the body.
-#[derive(serde::Serialize, schemars::JsonSchema)]
-#[schemars(rename = "{T}WithNext")]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "{T}WithNext"))]
 pub struct WithNext<T> {
     #[serde(flatten)]
     pub body: T,
@@ -76,15 +78,17 @@ impl<T> WithNext<T> {
 }
 
 /// The body stands alone where the command changed no feature.
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged)]
-#[schemars(rename = "{T}MaybeNext")]
+#[cfg_attr(test, schemars(rename = "{T}MaybeNext"))]
 pub enum MaybeNext<T> {
     With(WithNext<T>),
     Without(T),
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct NextReply {
     #[serde(flatten)]
     pub step: NextStep,
@@ -99,7 +103,8 @@ pub fn next(session: &Session, name: &str) -> Result<NextReply> {
     Ok(NextReply { step, feature: feature.name().to_owned(), phase: feature.phase() })
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct PacketReply {
     pub feature: String,
     pub phase: Phase,

@@ -10,7 +10,8 @@ use crate::{
     model::{Digest, Result},
 };
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct SyncReply {
     /// This is the id of the feature's event that called for the sync.
     cause: Digest,
@@ -21,7 +22,8 @@ pub struct SyncReply {
     pub feature: String,
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct LineChangeView {
     pub section: OverviewSection,
     op: Op,
@@ -44,7 +46,8 @@ pub fn sync(session: &Session, name: &str, file: Option<InputFile>) -> Result<Wi
     WithNext::new(session, &opened, reply)
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct OverviewCheckReply {
     pub edits: Vec<String>,
     /// `--restore` saved the edited texts at these paths.
@@ -58,7 +61,8 @@ pub fn check(session: &Session, restore: bool) -> Result<Refusable<OverviewCheck
     Ok((OverviewCheckReply { edits: overview.edits(), kept }, overview.ensure_unedited().err()))
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct AdoptReply {
     pub adopted: Vec<String>,
 }

@@ -16,12 +16,14 @@ use crate::{
     model::{CommitId, ContentHash, KeyId, Result, Waiver},
 };
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct FeatureList {
     pub features: Vec<ReportReply>,
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ReportReply {
     pub feature: String,
     pub phase: Phase,
@@ -41,8 +43,9 @@ pub struct ReportReply {
     pub next: NextStep,
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
-#[schemars(rename = "Signed{T}")]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Signed{T}"))]
 pub struct WithSignature<T> {
     #[serde(flatten)]
     pub value: T,
@@ -50,12 +53,14 @@ pub struct WithSignature<T> {
     pub signer: KeyId,
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct HistoryLine {
     pub text: String,
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct TaskView {
     pub id: String,
     pub title: String,
@@ -65,7 +70,8 @@ pub struct TaskView {
     pub commit: Option<CommitId>,
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ClaimView {
     /// A remediation has no task.
     pub task: Option<String>,

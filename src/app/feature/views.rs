@@ -8,7 +8,8 @@ use crate::{
     model::{ArtifactRole, CheckKind, ContentHash, PageWarning, Reason, ReceiptId, Status},
 };
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct EvaluationView {
     pub number: usize,
     pub judge: String,
@@ -24,7 +25,8 @@ pub struct EvaluationView {
     pub report: String,
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ScoredItemView {
     pub id: String,
     requirements: Vec<String>,
@@ -34,7 +36,8 @@ pub struct ScoredItemView {
     pub evidence: Vec<CitedRunView>,
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CitedRunView {
     check: String,
     kind: CheckKind,
@@ -47,7 +50,8 @@ pub struct CitedRunView {
     warnings: Vec<PageWarning>,
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CitedArtifactView {
     pub role: ArtifactRole,
     pub path: String,

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::settle::{module_named, require_clarifying};
@@ -21,14 +20,15 @@ use crate::{
 const MAX_QUESTIONS: usize = 500;
 
 /// A question for the user.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a question, as an object")]
-#[schemars(rename = "Question")]
+#[cfg_attr(test, schemars(rename = "Question"))]
 pub struct QuestionInput {
     /// A name that `depends_on` and the commands can use in place of its number.
     key: Option<Name>,
     /// The module that its answer settles.
-    #[schemars(extend("enum" = MODULES))]
+    #[cfg_attr(test, schemars(extend("enum" = MODULES)))]
     module: Option<String>,
     question: String,
     /// The first is the recommendation.
@@ -44,9 +44,10 @@ pub struct QuestionInput {
     waits_for: Option<String>,
 }
 
-#[derive(Clone, Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "an option like {\"label\": …, \"impact\": …}")]
-#[schemars(rename = "Option")]
+#[cfg_attr(test, schemars(rename = "Option"))]
 struct OptionInput {
     label: Name,
     /// What choosing it changes.
@@ -70,7 +71,8 @@ fn parse(source: &str) -> Result<Vec<QuestionInput>, String> {
     }
 }
 
-#[derive(serde::Serialize, JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct QuestionName {
     pub id: String,
     key: Option<String>,

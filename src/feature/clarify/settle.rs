@@ -1,7 +1,6 @@
 //! The four ways to settle something: an answer, a fact, a withdrawal and a source. Each returns
 //! the ids of the questions, or the names of the modules.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
@@ -17,9 +16,10 @@ use crate::{
 };
 
 /// What the user said to one question.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "an answer, as an object")]
-#[schemars(rename = "Answer")]
+#[cfg_attr(test, schemars(rename = "Answer"))]
 pub struct AnswerInput {
     /// The question's number, like Q1, or its key.
     #[serde(alias = "id")]
@@ -33,9 +33,10 @@ pub struct AnswerInput {
 }
 
 /// A module that the repository or the PRD already answers.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a module and its source, as an object")]
-#[schemars(rename = "Source")]
+#[cfg_attr(test, schemars(rename = "Source"))]
 pub struct SourceInput {
     /// Any module but `stack`.
     pub module: String,

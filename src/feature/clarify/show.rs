@@ -18,7 +18,8 @@ use crate::{
     model::{Result, text},
 };
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ShownQuestions {
     mode: ClarifyMode,
     pub round: Vec<ShownQuestion>,
@@ -33,7 +34,8 @@ pub struct ShownQuestions {
     pub text: String,
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ShownQuestion {
     pub id: String,
     key: Option<String>,
@@ -44,13 +46,15 @@ pub struct ShownQuestion {
     multi: bool,
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct ShownOption {
     label: String,
     impact: String,
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct WaitingQuestion {
     pub id: String,
     question: String,

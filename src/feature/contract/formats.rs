@@ -1,6 +1,5 @@
 //! The formats of `tasks.json` and `rubric.json`. Their doc comments are the published schemas.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
@@ -13,9 +12,10 @@ use crate::{
 };
 
 /// The steps in which a feature is built.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[schemars(title = "tasks.json")]
+#[cfg_attr(test, schemars(title = "tasks.json"))]
 pub struct Tasks {
     #[serde(rename = "$schema")]
     _schema: Option<String>,
@@ -24,9 +24,10 @@ pub struct Tasks {
     pub budget: FeatureBudget,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a task, as an object")]
-#[schemars(rename = "Task")]
+#[cfg_attr(test, schemars(rename = "Task"))]
 pub struct PlannedTask {
     /// What `harness task-done` is given.
     pub id: Name,
@@ -40,28 +41,30 @@ pub struct PlannedTask {
 }
 
 /// This feature's counts and cycles, in place of those in `harness.toml`.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a budget, as an object")]
-#[schemars(rename = "Budget")]
+#[cfg_attr(test, schemars(rename = "Budget"))]
 pub struct FeatureBudget {
     /// Passing evaluations in a row, on the same content, each by a different judge.
-    #[schemars(range(min = 1))]
+    #[cfg_attr(test, schemars(range(min = 1)))]
     pub stable_evaluations: Option<u32>,
     /// Failed evaluations after which the feature pauses.
-    #[schemars(range(min = 1))]
+    #[cfg_attr(test, schemars(range(min = 1)))]
     pub max_cycles: Option<u32>,
     /// The least score of a passing evaluation.
-    #[schemars(range(min = 0, max = 1))]
+    #[cfg_attr(test, schemars(range(min = 0, max = 1)))]
     pub pass_score: Option<f64>,
     /// Consecutive passes of each check. It only raises the project's number.
-    #[schemars(range(min = 1))]
+    #[cfg_attr(test, schemars(range(min = 1)))]
     pub stable_passes: Option<u32>,
 }
 
 /// How a feature is scored.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[schemars(title = "rubric.json")]
+#[cfg_attr(test, schemars(title = "rubric.json"))]
 pub struct Rubric {
     #[serde(rename = "$schema")]
     _schema: Option<String>,
@@ -69,9 +72,10 @@ pub struct Rubric {
 }
 
 /// Has either `check` or `judge`.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a rubric item, as an object")]
-#[schemars(rename = "Item")]
+#[cfg_attr(test, schemars(rename = "Item"))]
 pub struct RubricItem {
     /// What `harness judge` is given.
     pub id: Name,
@@ -87,16 +91,17 @@ pub struct RubricItem {
     /// The kind of check that a judgement must cite.
     pub evidence: Option<EvidenceKind>,
     /// A judgement must cite a picture of this size: `desktop`, `tablet`, `mobile` or like `375x667`.
-    #[schemars(with = "Option<String>")]
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub viewport: Option<RubricViewport>,
     /// For the evaluator to read.
     #[serde(rename = "description", alias = "title")]
     _description: Option<String>,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[schemars(rename = "Evidence", extend("enum" = ["page", "request", "gate"]))]
-pub struct EvidenceKind(#[schemars(with = "String")] pub CheckKind);
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Evidence", extend("enum" = ["page", "request", "gate"])))]
+pub struct EvidenceKind(#[cfg_attr(test, schemars(with = "String"))] pub CheckKind);
 
 #[derive(Deserialize)]
 #[serde(try_from = "String")]

@@ -93,7 +93,8 @@ pub fn unread(prd: &str) -> Unread {
 }
 
 /// What is amiss with a PRD's numbers.
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Numbering {
     pub requirements: usize,
     /// These numbers are skipped.

@@ -1,7 +1,6 @@
 //! A judgement, bound to the receipts of its round.
 
 use itertools::Itertools;
-use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
 
 use super::{
@@ -40,14 +39,15 @@ impl<'de> Deserialize<'de> for Score {
 }
 
 /// The score of one rubric item.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a judgement, as an object")]
-#[schemars(rename = "Judgement")]
+#[cfg_attr(test, schemars(rename = "Judgement"))]
 pub struct JudgeRequest {
     /// The id of a rubric item.
     #[serde(alias = "id")]
     pub item: Name,
-    #[schemars(with = "f64", extend("enum" = [0, 0.5, 1]))]
+    #[cfg_attr(test, schemars(with = "f64", extend("enum" = [0, 0.5, 1])))]
     pub score: Score,
     /// Checks by name, or receipts of this round by id.
     #[serde(default, alias = "cites")]

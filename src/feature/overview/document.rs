@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::feature::{markdown, words};
@@ -12,9 +11,10 @@ pub const UNDECIDED: &str = "(direction under discussion)";
 const NOTES: &str = "Sync notes";
 const NOTES_KEPT: usize = 10;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
-#[schemars(rename = "Section")]
+#[cfg_attr(test, schemars(rename = "Section"))]
 pub enum OverviewSection {
     Capabilities,
     Users,

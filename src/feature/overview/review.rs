@@ -1,6 +1,5 @@
 //! The input of `overview sync`, and the rules that turn it into changes.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
@@ -21,21 +20,23 @@ const MAX_LINE_WIDTH: usize = 200;
 const MAX_WORDS: usize = 1200;
 
 /// What a feature changed in the project's overview.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "an object with `changes`")]
-#[schemars(title = "The file of `harness overview sync`")]
+#[cfg_attr(test, schemars(title = "The file of `harness overview sync`"))]
 pub struct SyncInput {
     #[serde(rename = "$schema")]
     _schema: Option<String>,
     /// Whether a module's or a capability's boundary moved.
     pub(super) boundaries_changed: Option<bool>,
-    #[schemars(length(min = 1, max = MAX_CHANGES))]
+    #[cfg_attr(test, schemars(length(min = 1, max = MAX_CHANGES)))]
     changes: Vec<ChangeInput>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a change, as an object")]
-#[schemars(rename = "Change")]
+#[cfg_attr(test, schemars(rename = "Change"))]
 struct ChangeInput {
     section: OverviewSection,
     op: Op,

@@ -1,6 +1,5 @@
 //! A claim with its result, and the facts that decided it.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::{CommitId, Counts, Status, Streak};
@@ -16,7 +15,8 @@ pub struct CheckedClaim {
     pub evidence: Evidence,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum ClaimResult {
     Supported,

@@ -1,11 +1,11 @@
 //! One thing that `doctor` looked at.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::Error;
 
-#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Readiness {
     Ok,
@@ -15,7 +15,8 @@ pub enum Readiness {
 }
 serde_plain::derive_display_from_serialize!(Readiness);
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct DoctorItem {
     pub name: String,
     pub status: Readiness,
