@@ -190,7 +190,7 @@ pub fn is_absent(error: &io::Error) -> bool {
 
 /// An exclusive lock that the system releases when its process ends, however it ends.
 pub struct Lock {
-    _file: File,
+    file: File,
 }
 
 impl Lock {
@@ -198,7 +198,7 @@ impl Lock {
     pub fn try_acquire(path: &Path) -> Result<Option<Self>> {
         let file = OpenOptions::new().create(true).append(true).open(path).at("create", path)?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(Self { _file: file })),
+            Ok(()) => Ok(Some(Self { file })),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(cause)) => Err(cause).at("lock", path),
         }
@@ -223,7 +223,34 @@ impl Lock {
     }
 
     pub fn is_held(path: &Path) -> bool {
-        open_regular(path)
-            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        open_regular(path).is_ok_and(|file| {
+            let probe = Self { file };
+            matches!(probe.file.try_lock_shared(), Err(TryLockError::WouldBlock))
+        })
+    }
+}
+
+impl Drop for Lock {
+    /// Closing is not enough: a child that another thread is starting has a copy of the file, and
+    /// would keep the lock until its program begins.
+    fn drop(&mut self) {
+        let _ = self.file.unlock();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dropped_lock_is_free_while_a_copy_of_its_file_is_open() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("lock");
+        let lock = Lock::try_acquire(&path).unwrap().unwrap();
+        let _inherited = lock.file.try_clone().unwrap();
+        assert!(Lock::is_held(&path));
+        drop(lock);
+        assert!(!Lock::is_held(&path));
+        assert!(Lock::try_acquire(&path).unwrap().is_some());
     }
 }
