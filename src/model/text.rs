@@ -97,7 +97,8 @@ fn escape(text: &str, needs_it: impl Fn(char) -> bool) -> Cow<'_, str> {
 
 /// Cuts the text to `limit` characters, marking the cut.
 pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
-    match text.char_indices().nth(limit) {
+    // A text with no more bytes than the limit needs no counting.
+    match (text.len() > limit).then(|| text.char_indices().nth(limit)).flatten() {
         Some((end, _)) => Cow::Owned(format!("{}…", &text[..end])),
         None => Cow::Borrowed(text),
     }

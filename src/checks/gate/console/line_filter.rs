@@ -44,6 +44,10 @@ impl LineFilter {
 }
 
 /// Gives those that have a keyword in the line.
+pub fn readers_in(line: &[u8]) -> Readers {
+    SEARCH.find(line).map_or(0, |first| readers_of(line, first))
+}
+
 fn readers_of(mut line: &[u8], first: Hit) -> Readers {
     let (mut readers, mut next) = (0, Some(first));
     while let Some(hit) = next {

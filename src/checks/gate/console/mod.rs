@@ -17,6 +17,8 @@ pub use label::split_label;
 pub use line_filter::LINES_READ_AT_FIRST;
 use line_filter::LineFilter;
 pub use lines::{Lines, visible};
+#[cfg(test)]
+pub use task_stream::LONG_STREAK;
 use task_stream::TaskStream;
 
 use super::{names::NameBudget, parsed::ParsedTests, runners::is_silent_when_empty};

@@ -1,11 +1,14 @@
 //! One task's output, read by every runner.
 
-use super::{caches::Caches, keywords::Readers, label::LabelKind};
+use super::{caches::Caches, keywords::Readers, label::LabelKind, line_filter::readers_in};
 use crate::checks::gate::{
     names::NameBudget,
     parsed::ParsedTests,
     runners::{FORMATS, OutputParser, RunTracker},
 };
+
+/// After this many lines in a row of one open run, runners with no keyword in its lines are spared them.
+pub const LONG_STREAK: usize = 1000;
 
 #[derive(Default)]
 pub struct TaskStream {
@@ -17,6 +20,8 @@ pub struct TaskStream {
     /// A doubtful label on a single line is only a word with a colon.
     lines_lacking: u8,
     recognised: bool,
+    /// These readers, and no others, recognised each of the last so many lines of an open run.
+    streak: (Readers, usize),
 }
 
 impl TaskStream {
@@ -37,20 +42,36 @@ impl TaskStream {
     /// Says whether a runner recognised the line.
     pub fn read(&mut self, label: &str, line: &str, concerned: Readers) -> bool {
         self.lines_lacking = self.lines_lacking.saturating_sub(1);
-        let is_concerned = |reader: &usize| concerned >> reader & 1 == 1;
-        if self.quoting.is_none() && is_concerned(&self.readers.len()) {
+        if self.quoting.is_none() && concerned >> self.readers.len() & 1 == 1 {
             self.caches.read(label, line);
         }
-        let mut recognised = false;
+        let (leading, length) = self.streak;
+        // A line without the leading runner's keyword, such as a row of dots, may be anyone's.
+        let by_keyword = (length >= LONG_STREAK).then(|| readers_in(line.as_bytes()));
+        let likely = by_keyword.filter(|readers| readers & leading == leading).unwrap_or(concerned);
+        let mut recognising = self.show(line, concerned & likely);
+        if recognising == 0 && concerned & !likely != 0 {
+            recognising = self.show(line, concerned & !likely);
+        }
+        let recognised = recognising != 0;
+        let goes_on = recognised && recognising == leading && self.is_in_a_run();
+        self.streak = (recognising, if goes_on { length + 1 } else { 0 });
+        self.recognised |= recognised;
+        recognised
+    }
+
+    /// Gives those of the runners that recognised the line.
+    fn show(&mut self, line: &str, runners: Readers) -> Readers {
+        let mut recognising = 0;
         let listening = self.quoting.map_or(0..self.readers.len(), |only| only..only + 1);
-        for index in listening.filter(is_concerned) {
+        for index in listening.filter(|index| runners >> index & 1 == 1) {
             let (runner, tracker) = &mut self.readers[index];
             let runs = tracker.runs();
             tracker.inside_another_run = self.open_runs > usize::from(tracker.is_open());
             if runner.read(line, tracker).is_none() {
                 continue;
             }
-            recognised = true;
+            recognising |= 1 << index;
             if tracker.runs() > runs {
                 self.caches.tests_were_counted();
                 self.forget_borrowed_tests(index);
@@ -59,8 +80,7 @@ impl TaskStream {
             self.open_runs = trackers().filter(|tracker| tracker.is_open()).count();
             self.quoting = trackers().position(|tracker| tracker.quoting);
         }
-        self.recognised |= recognised;
-        recognised
+        recognising
     }
 
     /// Several runners mark a test with a tick, so each may have noted another's tests.

@@ -4,7 +4,9 @@ use bstr::ByteSlice;
 use quick_xml::{escape, events::BytesStart};
 
 use super::table::{LineTable, Naming, has_run};
-use crate::checks::gate::reports::{ReportSource, XmlReader, attribute, read_xml, unescaped};
+use crate::checks::gate::reports::{
+    ReportSource, XmlReader, attribute, attributes, read_xml, unescaped,
+};
 
 const MOST_SOURCES: usize = 1000;
 const LONGEST_PATH: usize = 4096;
@@ -78,7 +80,7 @@ impl XmlReader for CoverageXml<'_> {
 impl CoverageXml<'_> {
     fn line(&mut self, tag: &BytesStart) -> Result<(), String> {
         let keys = if self.is_jacoco { ["nr", "ci"] } else { ["number", "hits"] };
-        let [number, count] = keys.map(|key| attribute(tag, key));
+        let [number, count] = attributes(tag, keys);
         let file = self.open.iter().rev().find(|element| matches!(element, Element::File(_)));
         match (file, number.parse(), has_run(&count)) {
             (Some(Element::File(name)), Ok(number), Some(has_run)) => {

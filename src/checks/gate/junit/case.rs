@@ -6,7 +6,7 @@ use quick_xml::{escape, events::BytesStart};
 use crate::checks::gate::{
     names::{NameBudget, TestOutcome::*},
     parsed::{ParsedTests, count},
-    reports::{attribute, unescaped},
+    reports::{attribute, attributes, unescaped},
     runners::{is_hook, is_script},
 };
 
@@ -46,7 +46,8 @@ pub struct TestCase {
 
 impl TestCase {
     pub fn new<'a>(tag: &BytesStart, suites: impl Iterator<Item = &'a str>) -> Self {
-        let [name, class, status] = ["name", "classname", "status"].map(|key| attribute(tag, key));
+        let [name, class, status, result] =
+            attributes(tag, ["name", "classname", "status", "result"]);
         let is_stand_in = STAND_INS.contains(&name.as_str())
             || is_hook(&name)
             || (name == class && is_script(&name));
@@ -66,7 +67,7 @@ impl TestCase {
             is_file,
             failed: is(&["fail", "failed", "failure", "error"]),
             skipped: is(&["notrun", "disabled", "skip", "skipped", "ignored", "pending"])
-                || ["skipped", "suppressed"].contains(&attribute(tag, "result").as_str()),
+                || ["skipped", "suppressed"].contains(&result.as_str()),
             ..Self::default()
         }
     }

@@ -13,7 +13,7 @@ use crate::{
     checks::gate::{
         names::NameBudget,
         parsed::{ParsedTests, total},
-        reports::{ReportSource, XmlReader, attribute, read_xml},
+        reports::{ReportSource, XmlReader, attribute, attributes, read_xml},
     },
     model::Counts,
 };
@@ -54,7 +54,7 @@ struct Header {
 impl Header {
     fn of(tag: &BytesStart, before: Counts) -> Self {
         let [tests, failures, errors] =
-            ["tests", "failures", "errors"].map(|key| attribute(tag, key).parse::<u64>().ok());
+            attributes(tag, ["tests", "failures", "errors"]).map(|it| it.parse::<u64>().ok());
         Self { tests, has_failures: failures.max(errors) > Some(0), before }
     }
 

@@ -6,4 +6,4 @@ mod xml;
 
 pub use source::ReportSource;
 pub use watch::{NEVER_SEARCHED, ReportWatch};
-pub use xml::{XmlReader, attribute, read_xml, unescaped};
+pub use xml::{XmlReader, attribute, attributes, read_xml, unescaped};

@@ -69,9 +69,19 @@ fn describe(error: quick_xml::Error) -> String {
 
 /// Gives an empty text when the tag lacks it. A malformed attribute hides no other.
 pub fn attribute(tag: &BytesStart, key: &str) -> String {
-    let mut attributes = tag.attributes();
-    let found = attributes.with_checks(false).flatten().find(|it| it.key.into_inner() == key);
-    found.map(|found| unescaped(found.value.trim()).into_owned()).unwrap_or_default()
+    let [value] = attributes(tag, [key]);
+    value
+}
+
+/// Gives what `attribute` gives for each key, in one pass over the tag.
+pub fn attributes<const N: usize>(tag: &BytesStart, keys: [&str; N]) -> [String; N] {
+    let mut values = [const { None }; N];
+    for found in tag.attributes().with_checks(false).flatten() {
+        if let Some(at) = keys.iter().position(|key| found.key.into_inner() == *key) {
+            values[at].get_or_insert_with(|| unescaped(found.value.trim()).into_owned());
+        }
+    }
+    values.map(Option::unwrap_or_default)
 }
 
 pub fn unescaped(text: &str) -> Cow<'_, str> {

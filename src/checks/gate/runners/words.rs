@@ -114,7 +114,8 @@ pub fn is_script(path: &str) -> bool {
 
 /// Mocha reports a failure around the tests as if it were one of them.
 pub fn is_hook(title: &str) -> bool {
-    let hooks = ["before all", "before each", "after all", "after each"];
-    hooks.iter().any(|hook| title.contains(&format!("\"{hook}\" hook")))
+    let hooks = ["\"before all", "\"before each", "\"after all", "\"after each"];
+    let is_named = |(end, _)| hooks.iter().any(|hook| title[..end].ends_with(hook));
+    title.contains('"') && title.match_indices("\" hook").any(is_named)
         || title.contains("Uncaught error outside test suite")
 }

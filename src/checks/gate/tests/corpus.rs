@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use serde_json::Value;
 
 use super::super::{
-    console::LINES_READ_AT_FIRST,
+    console::{LINES_READ_AT_FIRST, LONG_STREAK},
     fuzz::read_in_pieces,
     junit::JunitReports,
     parsed::{ParsedTests, sum},
@@ -150,6 +150,29 @@ fn a_run_deep_in_a_long_output_is_found() {
     assert_counts(telling_samples(), |it| {
         read_in_pieces(&it.command, [filler.as_bytes(), &it.bytes])
     });
+}
+
+#[test]
+fn output_inside_a_long_run_counts_as_inside_a_short_one() {
+    let runs = [
+        (
+            "     Running tests/a.rs (target/debug/deps/a-1)\nrunning 9999 tests\n",
+            "test a ... ok\n",
+        ),
+        ("=== test session starts ===\ncollected 9999 items\n", "test_a.py::test_a PASSED\n"),
+        ("TAP version 13\n1..9999\n", "ok\n"),
+    ];
+    for sample in telling_samples() {
+        for (start, result) in runs {
+            let [short, long] = [1, LONG_STREAK + 2].map(|tests| {
+                let results = result.repeat(tests);
+                let parsed =
+                    read_in_pieces("", [start.as_bytes(), results.as_bytes(), &sample.bytes]);
+                (parsed.failed(), parsed.breakage, parsed.unfinished, parsed.runners)
+            });
+            assert_eq!(long, short, "{} after {result}", sample.file);
+        }
+    }
 }
 
 /// The outputs that end in good order, with counts.
